@@ -1,0 +1,25 @@
+"""Every size limit, in one place. Work past a limit is refused before its memory is taken."""
+
+from smc_core.errors import InputError
+
+MAX_FILE_BYTES = 20 * 2**20
+MAX_NODES = 20_000
+MAX_MATRIX_SIDE = 2_000
+MAX_OBSERVATIONS = 100_000
+MAX_PARTICLES = 10_000_000
+MAX_RUN_BYTES = 2**30
+
+
+def require_at_most(amount: float, limit: float, what: str) -> None:
+    """Refuse `amount` of `what` (a plural noun, such as "nodes") if it is past `limit`."""
+    if amount > limit:
+        raise InputError(f"{amount:,.0f} {what} is past the limit of {limit:,.0f}.")
+
+
+def require_memory(n_bytes: float, what: str) -> None:
+    """Refuse work that would hold more than one run's share of memory."""
+    if n_bytes > MAX_RUN_BYTES:
+        raise InputError(
+            f"{what} would need {n_bytes / 2**20:,.0f} MB, "
+            f"past the limit of {MAX_RUN_BYTES / 2**20:,.0f} MB for one run."
+        )
