@@ -1,7 +1,29 @@
 """Sequential Monte Carlo, with the exact answer beside every estimator."""
 
+from smc_core.engine.estimate import Estimate
+from smc_core.engine.repeats import repeat
+from smc_core.engine.run import Run
 from smc_core.errors import InputError
+from smc_core.models.series import (
+    CategoricalHMM,
+    ChangePoint,
+    LocalLevel,
+    PoissonHMM,
+    StochasticVolatility,
+    exact_filter,
+    particle_filter,
+)
 
 __all__ = [
+    "CategoricalHMM",
+    "ChangePoint",
+    "Estimate",
     "InputError",
+    "LocalLevel",
+    "PoissonHMM",
+    "Run",
+    "StochasticVolatility",
+    "exact_filter",
+    "particle_filter",
+    "repeat",
 ]
