@@ -8,6 +8,7 @@ MAX_MATRIX_SIDE = 2_000
 MAX_OBSERVATIONS = 100_000
 MAX_PARTICLES = 10_000_000
 MAX_RUN_BYTES = 2**30
+MAX_STAGES = 10_000
 
 
 def require_at_most(amount: float, limit: float, what: str) -> None:
