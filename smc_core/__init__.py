@@ -4,6 +4,7 @@ from smc_core.engine.estimate import Estimate
 from smc_core.engine.repeats import repeat
 from smc_core.engine.run import Run
 from smc_core.errors import InputError
+from smc_core.models.permanent import permanent
 from smc_core.models.series import (
     CategoricalHMM,
     ChangePoint,
@@ -25,5 +26,6 @@ __all__ = [
     "StochasticVolatility",
     "exact_filter",
     "particle_filter",
+    "permanent",
     "repeat",
 ]

@@ -8,6 +8,7 @@ MAX_MATRIX_SIDE = 2_000
 MAX_OBSERVATIONS = 100_000
 MAX_PARTICLES = 10_000_000
 MAX_RUN_BYTES = 2**30
+MAX_EXACT_WORK = 2e11  # for an exact permanent: about two minutes on two cores
 MAX_STAGES = 10_000
 
 

@@ -1,0 +1,121 @@
+"""A matrix made ready for Monte Carlo, and the independent runs that give an estimate."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from smc_core import limits
+from smc_core.engine.estimate import Estimate
+from smc_core.engine.progress import checkpoint
+from smc_core.engine.repeats import Seed, child_seed, parallel_map
+from smc_core.engine.run import Run, require_count
+from smc_core.errors import InputError
+from smc_core.models.permanent.guide import guided, plain
+from smc_core.models.permanent.matrices import as_alpha, as_matrix
+from smc_core.models.permanent.particles import lay_out
+from smc_core.models.permanent.structure import prune
+
+SAMPLERS = ("guided", "is", "smc", "dpf")
+REPEATS = 16
+TARGET_ERROR = 0.004
+_BUDGET = 2.5e9  # for all the runs together, in the work units of `exact`
+_PILOT_PARTICLES = 256
+_MAX_REPEATS = 100_000
+
+
+@dataclass(frozen=True)
+class Sampler:
+    """What `prepare` returns. Its runs are independent, and may go on several threads at once."""
+
+    model: Any
+    method: str
+    log_offset: float  # run.log_evidences + log_offset is the running estimate
+    impossible: bool  # there is no perfect matching, so every particle will die
+
+    @property
+    def row_order(self) -> np.ndarray:
+        """The row that each step matches."""
+        return self.model.rows
+
+    def start(self, n_particles: int, seed: Any = 0, **options: Any) -> Run:
+        """A run before its first step, which matches one row a step. Options are `Run`'s."""
+        if self.method == "is":
+            options["threshold"] = 0
+        if self.method == "dpf":
+            options = {"merge": True, **options, "dpf_from": 0}
+        return Run(self.model, n_particles, seed=seed, **options)
+
+    def log_estimate(self, run: Run) -> float:
+        """The log of a finished run's unbiased estimate."""
+        return run.log_evidence + self.log_offset
+
+    def columns(self, run: Run) -> np.ndarray:
+        """(N, n): each particle's column for each row, or −1 where it has chosen none."""
+        n, _, first = self.model.layout
+        if not first:
+            raise InputError("This sampler keeps no columns. Prepare it with keep_columns=True.")
+        return run.particles[:, first : first + n].astype(int)
+
+    def estimate(
+        self,
+        n_particles: int | None = None,
+        seed: Seed = 0,
+        repeats: int = REPEATS,
+        **options: Any,
+    ) -> Estimate:
+        """The mean of independent runs of `n_particles` each, or of as many as a pilot asks for."""
+        repeats = require_count(repeats, "repeats", _MAX_REPEATS)
+        if self.impossible or not self.model.n_steps:
+            return Estimate.of_exact(0 if self.impossible else 1, self.method)
+        if n_particles is None:
+            n_particles = self._particles_needed(child_seed(seed, 1), repeats, options)
+        logs, exact = self._runs(n_particles, child_seed(seed, 0), repeats, options).T
+        if exact.all():
+            return Estimate(float(logs[0]), exact=True, method=self.method)
+        return Estimate.of_repeats(logs, self.method)
+
+    def _runs(self, n_particles: int, seed: Seed, repeats: int, options: Any) -> np.ndarray:
+        def one(k: int) -> tuple[float, bool]:
+            checkpoint("Estimating the permanent", k / repeats)
+            run = self.start(n_particles, child_seed(seed, k), **options).advance()
+            return self.log_estimate(run), run.exact
+
+        return np.array(parallel_map(one, range(repeats)))
+
+    def _particles_needed(self, seed: Seed, repeats: int, options: Any) -> int:
+        """From runs that are then thrown away: stopping when the error looks small would bias."""
+        n, particle_bytes = self.model.n_steps, self.model.start(1).nbytes
+        work = n * (15 + n / 8 + particle_bytes / 100)
+        if self.method == "dpf":
+            work = n * (3 * n + 30 * self.model.max_children)
+        most = int(min(_BUDGET / work / repeats, limits.MAX_RUN_BYTES / 16 / (particle_bytes + 40)))
+        if most <= _PILOT_PARTICLES:
+            return max(most, 16)
+        pilot = Estimate.of_repeats(self._runs(_PILOT_PARTICLES, seed, REPEATS, options)[:, 0])
+        needed = _PILOT_PARTICLES * (pilot.std_error / TARGET_ERROR) ** 2 * REPEATS / repeats
+        return math.ceil(min(max(needed, 4 * _PILOT_PARTICLES), most))
+
+
+def prepare(
+    matrix: Any, alpha: float = 1, method: str = "guided", *, keep_columns: bool = True
+) -> Sampler:
+    """Check, prune and scale once, for any number of runs. They are quicker without columns."""
+    matrix, alpha = as_matrix(matrix).astype(float), as_alpha(alpha)
+    if method not in SAMPLERS:
+        raise InputError(f"Unknown sampler {method!r}; use {', '.join(SAMPLERS)}.")
+    if alpha <= 0:
+        raise InputError(f"Monte Carlo needs α > 0, not {alpha:g}. Use the exact method.")
+    pruned = prune(matrix)
+    if pruned is not None and (matrix < 0).any():
+        row, column = np.argwhere(matrix < 0)[0] + 1
+        raise InputError(
+            f"Monte Carlo needs entries of zero or more, but row {row}, column {column} "
+            "is negative. Use the exact method."
+        )
+    layout = lay_out(len(matrix), alpha != 1, keep_columns)
+    if method == "guided" and pruned is not None and len(matrix):
+        model, log_offset = guided(pruned, alpha, layout)
+        return Sampler(model, method, log_offset, False)
+    return Sampler(plain(np.abs(matrix), alpha, layout), method, 0.0, pruned is None)
