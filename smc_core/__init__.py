@@ -4,6 +4,7 @@ from smc_core.engine.estimate import Estimate
 from smc_core.engine.repeats import repeat
 from smc_core.engine.run import Run
 from smc_core.errors import InputError
+from smc_core.files import read_graph, read_matrix, read_points, read_series
 from smc_core.models.permanent import permanent
 from smc_core.models.series import (
     CategoricalHMM,
@@ -27,5 +28,9 @@ __all__ = [
     "exact_filter",
     "particle_filter",
     "permanent",
+    "read_graph",
+    "read_matrix",
+    "read_points",
+    "read_series",
     "repeat",
 ]
