@@ -6,7 +6,7 @@ from itertools import chain
 
 from smc_core import limits
 from smc_core.errors import InputError
-from smc_core.files.grid import ROW_LABEL_NAME, is_prose
+from smc_core.files.grid import ROW_LABEL_NAME, SUMMARY_LABEL, is_prose
 from smc_core.files.network import Network
 from smc_core.files.numbers import is_missing, is_number_like
 from smc_core.files.reading import Columns, column_names, find_columns, listed, quoted
@@ -33,7 +33,10 @@ def is_plainly_edges(table: Table) -> bool:
     sample = table.rows[-50:]
     labels = [cell for row in sample if len(row) > 1 for cell in row[:2]]
     is_all_text = bool(labels) and not any(is_number_like(c) or is_missing(c) for c in labels)
-    return has_edge_header(table) or (is_all_text and 1 < max(map(len, sample)) <= 3)
+    header = _named_header(table.rows)
+    names_a_source = header is not None and any(map(_SOURCE.fullmatch, table.rows[header]))
+    is_narrow = header is not None or max(map(len, sample)) <= 3
+    return names_a_source or (is_narrow and is_all_text)
 
 
 def read_edge_table(table: Table, suffix: str, wanted: Columns) -> Network:
@@ -118,7 +121,8 @@ def _is_remark(table: Table, index: int, width: int) -> bool:
     if table.separator == SPACES:
         is_sentence = len(row) != width and sum(map(str.isalpha, row)) > 2
         return (is_sentence and any(len(word) > 3 for word in row)) or row[0].endswith(":")
-    return not any(row[1:]) and is_prose(row[0])
+    is_total = SUMMARY_LABEL.fullmatch(row[0]) and len(row) > 2 and not row[1]
+    return bool(is_total) or (not any(row[1:]) and is_prose(row[0]))
 
 
 def _named_header(rows: list[Row]) -> int | None:
@@ -145,9 +149,9 @@ def _named_ends(header: Row) -> list[int]:
         return [sources[0], targets[0]]
     for position, name in enumerate(names):
         if pair := _FIRST_OF_PAIR.fullmatch(name):
-            partner = pair[1] + ("2" if pair[2] == "1" else "b")
-            if partner in names:
-                return [position, names.index(partner)]
+            second, third = (pair[1] + mark for mark in ("23" if pair[2] == "1" else "bc"))
+            if second in names and third not in names:
+                return [position, names.index(second)]
     return []
 
 

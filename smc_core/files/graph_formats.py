@@ -17,7 +17,7 @@ _GML_GRAPH = re.compile(r"^[ \t]*graph\s*\[", re.MULTILINE)
 _GRAPH6 = re.compile(r"\s*(?:>>graph6<<)?([?-~]+)\s*")
 _SIGNATURES = {
     "XML": re.compile(r"\A\s*<(\?xml|!|graphml|gexf|html)", re.IGNORECASE),
-    "JSON": re.compile(r'\A\s*(\{|\[\s*\{|\[\s*\[\s*")'),
+    "JSON": re.compile(r'\A\s*(/[/*].*\n\s*)*(\{|\[\s*\{|\[\s*\[\s*")'),
     "Pajek": re.compile(r"^[ \t]*\*vertices\b", re.IGNORECASE | re.MULTILINE),
     "GML": _GML_GRAPH,
     "graph6": re.compile(r"\A\s*>>graph6<<"),

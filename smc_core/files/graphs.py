@@ -16,7 +16,7 @@ from smc_core.files.network import Network
 from smc_core.files.numbers import is_number_like
 from smc_core.files.reading import Columns, Reading, quoted
 from smc_core.files.source import Source, unpack
-from smc_core.files.table import Table, read_table
+from smc_core.files.table import Row, Table, read_table
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -53,13 +53,8 @@ def read_network(source: Source, columns: Columns, most_nodes: int) -> "Reading[
 
 def _from_adjacency_table(table: Table) -> Network | None:
     """The network of a square table of numbers, or None if the table is an edge list."""
-    middle = table.rows[len(table.rows) // 2]
-    is_binary = len(middle) > 2 and all(
-        cell in ("0", "1", "") for row in table.rows[1:50] for cell in row[1:50]
-    )
-    is_wide = len(middle) > 2 * _WIDEST_EDGE_LIST and all(map(is_number_like, middle[1:50]))
-    cannot_be_edges = is_wide or (is_binary and len(table.rows) > 2 and _holds_zero(table))
-    if len(table.rows) > len(middle) + 50 and not cannot_be_edges:
+    cannot_be_edges = _cannot_be_edges(table.rows)
+    if len(table.rows) > len(table.rows[len(table.rows) // 2]) + 50 and not cannot_be_edges:
         return None
     try:
         grid = find_grid(table, square=True)
@@ -69,7 +64,7 @@ def _from_adjacency_table(table: Table) -> Network | None:
         return None
 
     size = len(grid.numeric)
-    if len(grid.rows) != size or len(grid.textual) > 1:
+    if len(grid.rows) != size or (len(grid.textual) > 1 and not cannot_be_edges):
         if cannot_be_edges:
             raise InputError(
                 f"An adjacency table must be square, but this one is {len(grid.rows):,} × {size:,}."
@@ -77,7 +72,7 @@ def _from_adjacency_table(table: Table) -> Network | None:
         return None
     row_labels = grid.cells(grid.textual[0]) if grid.textual else []
     column_labels = [grid.header[column] for column in grid.numeric] if grid.header else []
-    is_labelled_twice = bool(row_labels) and sorted(row_labels) == sorted(column_labels)
+    is_labelled_twice = len(row_labels) > 1 and sorted(row_labels) == sorted(column_labels)
     if size < 3 and not is_labelled_twice and not (size == 2 and _is_one_link(grid)):
         return None
     limits.require_at_most(size, limits.MAX_MATRIX_SIDE, "rows")
@@ -91,8 +86,17 @@ def _from_adjacency_table(table: Table) -> Network | None:
     return _from_adjacency(matrix, row_labels or column_labels, grid.notes)
 
 
-def _holds_zero(table: Table) -> bool:
-    return any("0" in row[2:] for row in table.rows[:50])
+def _cannot_be_edges(rows: list[Row]) -> bool:
+    """Whether the table is meant as an adjacency matrix, even if it is a faulty one."""
+    middle = rows[len(rows) // 2]
+    if len(middle) < 3 or len(rows) < 3 or not is_number_like(middle[1]):
+        return False
+    is_wide = len(middle) > 2 * _WIDEST_EDGE_LIST and all(map(is_number_like, middle[1:50]))
+    entries = [cell for row in rows[1:50] for cell in row[1:50]]
+    is_binary = set(entries) <= {"0", "1", ""} and any("0" in row[2:] for row in rows[:50])
+    names = {name for name in rows[0][:50] if not is_number_like(name)}
+    is_labelled_twice = len(names & {row[0] for row in rows[1:50]}) > 1
+    return is_wide or is_binary or is_labelled_twice
 
 
 def _is_one_link(grid: Grid) -> bool:

@@ -18,11 +18,12 @@ from smc_core.files.numbers import (
     to_floats,
 )
 from smc_core.files.reading import column_names, listed, quoted
+from smc_core.files.separators import SPACES
 from smc_core.files.table import Row, Table
 
 ROW_LABEL_NAME = re.compile(r"|row[ ._]?(names?)?|unnamed: 0|\.\.\.1|index|id|no\.?|#", re.I)
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average|count):?", re.I)
-_MISTYPED_NUMBER = re.compile(r"[-+]?\d[\d.,]*\S?\d*")
+SUMMARY_LABEL = re.compile(r"(grand )?(totals?|sum|mean|average|count):?", re.I)
+_FAULTY_NUMBER = re.compile(r"[-+]?\d[\d.,]*\S?\d*|#[A-Z/0]+[!?]")  # such as 1O5 or #DIV/0!
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def find_grid(table: Table, *, square: bool = False) -> Grid:
     """Find the numbers. `square` says that as many rows as columns are expected."""
     rows = table.rows
     width, numeric = _layout(rows)
-    start, stop = _extent(rows, numeric)
+    start, stop = _extent(table, width, numeric)
     if stop - start > 1 and _is_numbered_header(rows[start:stop], numeric, square):
         start += 1
     for index in range(start, stop):
@@ -83,21 +84,23 @@ def find_grid(table: Table, *, square: bool = False) -> Grid:
     header = header or table.commented_header(start, width)
 
     textual = sorted(set(range(width)) - set(numeric))
-    numeric = [column for column in numeric if any(row[column] for row in body)]
+    empty = [column for column in numeric if not any(row[column] for row in body)]
+    numeric = sorted(set(numeric) - set(empty))
     if header and len(numeric) > 1 and numeric[0] == 0 and _has_row_numbers(header, body):
         textual.insert(0, numeric.pop(0))
     if not numeric:
         raise InputError(f"Line {table.lines[start]}: no numbers follow the header.")
-    if textual:
-        names = column_names(header, width)
-        notes.append(f"Took {listed([names[column] for column in textual])} as row labels.")
+    for columns, account in [(textual, "Took {} as row labels."), (empty, "Skipped the empty {}.")]:
+        if columns:
+            names = column_names(header, width)
+            notes.append(account.format(listed([names[column] for column in columns])))
     lines = table.lines[start:stop]
     return Grid(body, lines, header, numeric, textual, table.separator, tuple(notes))
 
 
 def is_prose(cell: str) -> bool:
     """Whether a cell reads like a title or a footnote rather than a label."""
-    return ": " in cell or sum(word.isalpha() for word in cell.split()) > 2
+    return cell.startswith(("(", "©")) or ": " in cell or sum(map(str.isalpha, cell.split())) > 2
 
 
 def _layout(rows: list[Row]) -> tuple[int, list[int]]:
@@ -127,29 +130,44 @@ def _mostly_numbers(cells: Sequence[str]) -> bool:
     return 2 * sum(map(is_number_like, present)) >= len(present)
 
 
-def _extent(rows: list[Row], numeric: list[int]) -> tuple[int, int]:
+def _extent(table: Table, width: int, numeric: list[int]) -> tuple[int, int]:
     """Where the data start and stop. A faulty row at either end stays in, to be reported."""
+    rows = table.rows
 
     def present(row: Row) -> list[str]:
         return [row[c] for c in numeric if c < len(row) and not is_missing(row[c])]
 
     def is_data(row: Row) -> bool:
         cells = present(row)
-        numbers = sum(bool(is_number_like(c) or _MISTYPED_NUMBER.fullmatch(c)) for c in cells)
-        is_titled = len(cells) > 1 and " " in cells[0] and not is_number_like(cells[0])
-        return numbers > 0 and 2 * numbers >= len(cells) + is_titled
+        numbers = sum(bool(is_number_like(c) or _FAULTY_NUMBER.fullmatch(c)) for c in cells)
+        return numbers > 0 and 2 * numbers >= len(cells)
 
-    def is_gap(row: Row, like: Row) -> bool:
-        return len(row) == len(like) and not present(row) and not is_prose(row[0])
+    def is_gap(row: Row) -> bool:
+        return len(row) == width and not present(row) and not is_prose(row[0])
+
+    def is_faulty_first(index: int) -> bool:
+        """A row between the header and the data that has a number, or a date, among its words."""
+        above = rows[index - 1] if index else ()
+        is_under_header = len(above) == width and all(above[1:]) and not is_prose(above[0])
+        words = " ".join(rows[index]).split()
+        has_figure = any(word.lstrip("-")[:1].isdigit() for word in words)
+        is_adjacent = table.lines[index] - table.lines[index - 1] == 1
+        return is_under_header and is_adjacent and has_figure and len(words) <= width + 1
+
+    def is_faulty_last(index: int) -> bool:
+        row = rows[index]
+        is_adjacent = table.lines[index] - table.lines[index - 1] == 1
+        is_remark = is_prose(" ".join(row) if table.separator == SPACES else row[0])
+        return is_adjacent and bool(present(row)) and not is_remark
 
     start = next((i for i, row in enumerate(rows) if is_data(row)), 0)
     stop = next((i for i in range(len(rows), start, -1) if is_data(rows[i - 1])), len(rows))
-    while stop - start > 1 and _SUMMARY.fullmatch(rows[stop - 1][0]):
-        stop -= 1
-    while start > 0 and is_gap(rows[start - 1], rows[start]):
+    while start > 0 and (is_gap(rows[start - 1]) or is_faulty_first(start - 1)):
         start -= 1
-    while stop < len(rows) and is_gap(rows[stop], rows[stop - 1]):
+    while stop < len(rows) and (is_gap(rows[stop]) or is_faulty_last(stop)):
         stop += 1
+    while stop - start > 1 and SUMMARY_LABEL.fullmatch(rows[stop - 1][0]):
+        stop -= 1
     return start, stop
 
 

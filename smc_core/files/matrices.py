@@ -12,7 +12,7 @@ from smc_core.files.graph_formats import declared_format
 from smc_core.files.graphs import read_network
 from smc_core.files.grid import find_grid
 from smc_core.files.market import is_market, read_market
-from smc_core.files.numbers import is_whole
+from smc_core.files.numbers import is_number_like, is_whole
 from smc_core.files.reading import Columns, Reading, find_columns, listed, quoted
 from smc_core.files.source import Source, unpack
 from smc_core.files.table import read_table
@@ -51,8 +51,10 @@ def _from_table(source: Source, columns: Columns, square: bool) -> Reading[np.nd
     grid = find_grid(table, square=square)
     names = grid.names
     if columns is None:
-        # Text among the numbers is a fault to report, not a column of labels.
-        positions = sorted(grid.numeric + [c for c in grid.textual if c > grid.numeric[0]])
+        # A column that is partly numbers is a fault to report, not a column of labels.
+        later = [column for column in grid.textual if column > grid.numeric[0]]
+        faulty = [c for c in later if not grid.header or any(map(is_number_like, grid.cells(c)))]
+        positions = sorted(grid.numeric + faulty)
     elif not (positions := find_columns(columns, names)):
         raise InputError("Choose a column.")
     if len(grid.rows) == len(positions):

@@ -47,6 +47,13 @@ _NOTATIONS = {
 }
 
 
+_GROUPED_BY_POINT = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+_AMBIGUOUS = (
+    "may have a decimal mark or a thousands separator. "
+    "Save the numbers without thousands separators, or with a fourth decimal"
+)
+
+
 def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
 
@@ -73,6 +80,8 @@ def to_floats(cells: list[str], place: Callable[[int], str], separator: str) -> 
 
     `place(i)` says where cell i is, for messages. `separator` is the one between the cells.
     """
+    if separator == ";":
+        _refuse_points_that_may_group(cells, place)
     try:
         values = np.array(cells, dtype=float)
     except ValueError:
@@ -80,6 +89,13 @@ def to_floats(cells: list[str], place: Callable[[int], str], separator: str) -> 
     for index in np.flatnonzero(np.isinf(values))[:1]:
         raise InputError(f"{place(index)}: {quoted(cells[index])} is not a finite number.")
     return values
+
+
+def _refuse_points_that_may_group(cells: list[str], place: Callable[[int], str]) -> None:
+    """Semicolons come from countries where 5.000 is five thousand."""
+    marked = [cell for cell in cells if "." in cell or "," in cell]
+    if 0 < len(marked) < len(cells) and all(map(_GROUPED_BY_POINT.fullmatch, marked)):
+        raise InputError(f"{place(cells.index(marked[0]))}: {quoted(marked[0])} {_AMBIGUOUS}.")
 
 
 def _respelled(cells: list[str], place: Callable[[int], str], separator: str) -> np.ndarray:
@@ -107,11 +123,7 @@ def _respelled(cells: list[str], place: Callable[[int], str], separator: str) ->
         elif separator == ";":
             marks = {","}
         else:
-            raise refuse(
-                with_comma,
-                "may have a decimal comma or a thousands separator. "
-                "Write the numbers with a decimal point and no separator",
-            )
+            raise refuse(with_comma, _AMBIGUOUS)
     to_python = str.maketrans(",", ".", ".' ") if marks == {","} else str.maketrans("", "", ",' ")
     value = {cell: float(plain.translate(to_python)) for cell, plain in spelling.items()}
     return np.array([value.get(cell, np.nan) for cell in cells])

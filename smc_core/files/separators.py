@@ -77,6 +77,8 @@ def _commas_are_in_numbers(data: list[str], above: list[str], content: Content) 
     ):
         return False
     if all(len(row) > 1 for row in rows):
+        if not above and all(any(map(str.isalpha, row)) for row in rows):  # May 2020,5
+            raise _ambiguous(words[0])
         return True
     if content == "matrix" or any(word.count(",") > 1 and "." not in word for word in words):
         return False
@@ -99,8 +101,12 @@ def _lone_commas_are_in_numbers(
     if above and (content == "series" or len(above[-1].split()) == 1):
         return "," not in above[-1]
     if counts_up and content == "series":
-        raise InputError(
-            f"A line such as {quoted(words[0])} may be one number or two. "
-            "Put a header above it: “value” for one, or “time,value” for two."
-        )
+        raise _ambiguous(words[0])
     return content == "series"
+
+
+def _ambiguous(word: str) -> InputError:
+    return InputError(
+        f"{quoted(word)} may be one number or two. Put a header on line 1: "
+        "“time,value” if the comma separates cells, or “value” if it is a decimal mark."
+    )

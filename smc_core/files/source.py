@@ -12,6 +12,7 @@ from pathlib import PurePath
 from smc_core import limits
 from smc_core.errors import InputError
 
+_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
@@ -40,7 +41,8 @@ class Source:
         text = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
         if text is None or _CONTROL_CHARACTER.search(text, 0, 2**16):
             raise InputError("This is not text, .xlsx or .npy. Save it as CSV or .xlsx.")
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+        return _CODE_FENCE.sub("", text) if "```" in text else text
 
 
 def unpack(data: bytes, name: str) -> Source:

@@ -4,9 +4,11 @@ import csv
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from smc_core import limits
 from smc_core.errors import InputError
+from smc_core.files.numbers import is_number_like
 from smc_core.files.reading import counted, quoted
 from smc_core.files.separators import SPACES, Content, choose_separator
 from smc_core.files.source import Source
@@ -19,6 +21,8 @@ _SPARE_LINES = 1_000
 _MOST_CELLS = limits.MAX_CELLS + 2 * limits.MAX_OBSERVATIONS
 
 _COMMENT = re.compile(r"(?!#N/A|#[A-Z/0]+[!?])[#%]+|//|sep=.$")  # #N/A and #REF! are cells
+_UNIT = re.compile(r"|-|\([^\d].*\)|\[.*\]")
+_R_INDEX = re.compile(r"\[(\d+),\]|\[,(\d+)\]")  # how R prints row and column numbers
 _RULE = re.compile(r"[-=_+|: ]*[-=_]{3}[-=_+|: ]*")
 _TRAILING_REMARK = re.compile(r" (# .*|\{.*\})$", re.MULTILINE)  # networkx appends {attributes}
 
@@ -65,12 +69,12 @@ def read_table(source: Source, content: Content) -> Table:
         raise InputError("The file holds no data.")
     limits.require_at_most(max(map(len, table.rows)), limits.MAX_OBSERVATIONS, "columns")
     _drop_empty_margins(table)
+    _drop_units(table)
     return table
 
 
 def _from_text(text: str, content: Content, most_rows: int) -> Table:
-    if content != "labels":
-        text = _without_brackets(text)
+    text = _without_brackets(_R_INDEX.sub(r"V\1\2", text) if "[,1]" in text else text)
     if text.count("\n") > 2 * most_rows + _SPARE_LINES:  # twice, as a file may be double-spaced
         limits.require_at_most(text.count("\n"), most_rows, "lines")
     if " # " in text or "{" in text:
@@ -103,11 +107,11 @@ def _from_text(text: str, content: Content, most_rows: int) -> Table:
 
 
 def _without_brackets(text: str) -> str:
-    """Turn [[1, 2], [3, 4]] and [1 2; 3 4] into lines."""
-    inner = text.strip()
-    if not (inner.startswith("[") and inner.endswith("]")):
+    """Turn [[1, 2], [3, 4]], [(1, 2), (3, 4)] and [1 2; 3 4] into lines."""
+    if not re.match(r"\s*\[\s*[-+.\d\[(]", text) or not text.rstrip().endswith("]"):
         return text
-    return re.sub(r"\][\s,]*\[|;[ \n]*", "\n", inner.strip("[] \n"))
+    inner = " ".join(text.split()) if re.match(r"\s*\[\s*[\[(]", text) else text
+    return re.sub(r"[\])][ ,]*[\[(]|;\s*", "\n", inner.strip("[](), \n")).replace("'", '"')
 
 
 def _take_comments(lines: list[str]) -> dict[int, str]:
@@ -150,6 +154,17 @@ def _split_quoted(line: str, number: int, rest: Iterator[tuple[int, str]], separ
     except csv.Error:
         raise InputError(f"Line {number} opens a quotation mark that is not closed.") from None
     return tuple(map(str.strip, cells))
+
+
+def _drop_units(table: Table) -> None:
+    """Remove a row like "-, (m)" from under a header, where it would pass for missing values."""
+    for index, (above, row) in enumerate(pairwise(table.rows[:20]), 1):
+        if any(map(is_number_like, above)):
+            return
+        if len(row) == len(above) > 1 and all(map(_UNIT.fullmatch, row)):
+            table.notes += table.skipped(index, index + 1, "line of units")
+            del table.rows[index], table.lines[index]
+            return
 
 
 def _drop_empty_margins(table: Table) -> None:

@@ -8,12 +8,13 @@ from typing import Any
 
 from smc_core import limits
 from smc_core.errors import InputError
+from smc_core.files.numbers import is_number_like
 from smc_core.files.reading import quoted
 from smc_core.files.source import parsing, require_size
 
 
 def first_sheet(data: bytes, most_rows: int) -> tuple[dict[int, tuple[str, ...]], list[str]]:
-    """The filled rows of the first visible sheet that has any, by row number, and notes."""
+    """The filled rows, by number, of the first visible sheet that is more than a cover page."""
     with parsing(".xlsx"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which do not matter
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -27,9 +28,11 @@ def first_sheet(data: bytes, most_rows: int) -> tuple[dict[int, tuple[str, ...]]
         with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as workbook:
             sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
             for sheet in sheets:
-                if rows := _filled_rows(sheet, most_rows):
-                    note = f"Read the sheet {quoted(sheet.title)}, one of {len(sheets)}."
-                    return rows, [note] if len(sheets) > 1 else []
+                rows = _filled_rows(sheet, most_rows)
+                if len(sheets) == 1:
+                    return rows, []
+                if any(sum(map(bool, row)) > 1 or is_number_like(row[-1]) for row in rows.values()):
+                    return rows, [f"Read the sheet {quoted(sheet.title)}, one of {len(sheets)}."]
     return {}, []
 
 
