@@ -58,7 +58,7 @@ class Run:
         self._particle_options = (SCHEMES.index(scheme), float(threshold))
         self._rng = generator(seed)
 
-        fan_out = self.model.max_children if self._dpf_from < self.n_steps else 0
+        fan_out = getattr(model, "max_children", 1) if self._dpf_from < self.n_steps else 0
         kept_steps = self.n_steps if ancestry else 0
         row_bytes = np.asarray(model.start(1)).nbytes
         each = 2 * row_bytes + _BYTES_PER_PARTICLE + fan_out * _BYTES_PER_CHILD
@@ -107,6 +107,11 @@ class Run:
     def died_at(self) -> int | None:
         """The step, counted from 1, at which every weight became zero."""
         return self.step if self.step and self.ess[-1] == 0 else None
+
+    @property
+    def discrete(self) -> bool:
+        """Whether the latest step was one of the DPF's."""
+        return self.step > self._dpf_from
 
     @property
     def exact(self) -> bool:

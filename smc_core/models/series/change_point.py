@@ -7,6 +7,7 @@ filter in O(T²): keep one hypothesis for each possible time of that change.
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import astuple, dataclass
 from typing import ClassVar, NamedTuple
 
@@ -14,14 +15,15 @@ import numpy as np
 
 from smc_core.engine.compiling import kernel
 from smc_core.engine.model import set_child
-from smc_core.engine.progress import checkpoint
 from smc_core.engine.repeats import Seed, generator
 from smc_core.engine.vector_math import noise_key, uniform_at
 from smc_core.engine.weights import normalise, weighted_mean
 from smc_core.errors import InputError
 from smc_core.models.series.state_space import (
     ExactFilter,
+    chunks,
     kalman_update,
+    mixture_density,
     require_finite,
     require_positive,
 )
@@ -35,7 +37,7 @@ class ChangePoint:
     level_mean: float
     level_variance: float
     noise_variance: float
-    methods: ClassVar = ("bootstrap", "optimal", "sis", "dpf")
+    methods: ClassVar[tuple[str, ...]] = ("bootstrap", "optimal", "sis", "dpf")
 
     def __post_init__(self) -> None:
         require_finite(level_mean=self.level_mean)
@@ -52,14 +54,15 @@ class ChangePoint:
     def given(self, y: np.ndarray, optimal: bool) -> "SegmentParticles":
         return SegmentParticles._make((y, optimal, *map(float, astuple(self))))
 
-    def exact(self, y: np.ndarray) -> ExactFilter:
+    def exact(self, y: np.ndarray, watch: Collection[int] = ()) -> ExactFilter:
         model, rows = self.given(y, False), np.empty((3, len(y)))
-        hypotheses = np.empty((3, len(y)))
-        chunk = max(1, 10**7 // len(y))
-        for first in range(0, len(y), chunk):
-            checkpoint("Computing the exact filter", (first / len(y)) ** 2)
-            _exact_steps(model, hypotheses, rows, first, min(first + chunk, len(y)))
-        return ExactFilter(rows[0].cumsum(), rows[1], rows[2])
+        hypotheses, densities = np.empty((3, len(y))), {}
+        for first, last in chunks(len(y), 10**7 // len(y), watch):
+            _exact_steps(model, hypotheses, rows, first, last)
+            if last - 1 in watch:
+                means, variances, log_weights = hypotheses[:, :last]
+                densities[last - 1] = mixture_density(means, variances, np.exp(log_weights))
+        return ExactFilter(rows[0].cumsum(), rows[1], rows[2], None, densities)
 
 
 class SegmentParticles(NamedTuple):

@@ -5,6 +5,7 @@ recursion as soon as it has one particle for each state.
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -26,7 +27,7 @@ class FiniteHMM:
 
     start: np.ndarray  # (states,)
     transition: np.ndarray  # (states, states), from row to column
-    methods: ClassVar = ("bootstrap", "optimal", "sis", "dpf")
+    methods: ClassVar[tuple[str, ...]] = ("bootstrap", "optimal", "sis", "dpf")
 
     def __init__(self, start: ArrayLike, transition: ArrayLike) -> None:
         object.__setattr__(self, "start", _probabilities([start], "start", 1)[0])
@@ -64,7 +65,7 @@ class FiniteHMM:
             log_moves = np.log(np.vstack([self.transition, self.start]))
         return ChainParticles(log_emissions, log_moves, self.levels, optimal)
 
-    def exact(self, y: np.ndarray) -> ExactFilter:
+    def exact(self, y: np.ndarray, watch: Collection[int] = ()) -> ExactFilter:
         log_densities, probabilities = _forward(self.given(y, False))
         means = probabilities @ self.levels
         variances = (probabilities * (self.levels - means[:, None]) ** 2).sum(axis=1)

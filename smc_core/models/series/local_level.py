@@ -1,9 +1,12 @@
 """The local level model: a Gaussian random walk seen in Gaussian noise. Exact by Kalman's filter.
 
-x₁ ~ N(start_mean, start_variance),  xₜ = xₜ₋₁ + N(0, level_variance),  yₜ = xₜ + N(0, noise_variance)
+x₁ ~ N(start_mean, start_variance)
+xₜ = xₜ₋₁ + N(0, level_variance)
+yₜ = xₜ + N(0, noise_variance)
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import astuple, dataclass
 from typing import ClassVar, NamedTuple
 
@@ -16,6 +19,7 @@ from smc_core.engine.weights import weighted_mean
 from smc_core.models.series.state_space import (
     ExactFilter,
     kalman_update,
+    mixture_density,
     require_finite,
     require_positive,
 )
@@ -27,7 +31,7 @@ class LocalLevel:
     noise_variance: float
     start_mean: float
     start_variance: float
-    methods: ClassVar = ("bootstrap", "optimal", "sis")
+    methods: ClassVar[tuple[str, ...]] = ("bootstrap", "optimal", "sis")
 
     def __post_init__(self) -> None:
         require_finite(start_mean=self.start_mean)
@@ -45,9 +49,10 @@ class LocalLevel:
     def given(self, y: np.ndarray, optimal: bool) -> "LevelParticles":
         return LevelParticles._make((y, optimal, *map(float, astuple(self))))
 
-    def exact(self, y: np.ndarray) -> ExactFilter:
+    def exact(self, y: np.ndarray, watch: Collection[int] = ()) -> ExactFilter:
         log_densities, means, variances = _kalman(self.given(y, False))
-        return ExactFilter(log_densities.cumsum(), means, np.sqrt(variances))
+        densities = {step: mixture_density(means[step], variances[step]) for step in watch}
+        return ExactFilter(log_densities.cumsum(), means, np.sqrt(variances), None, densities)
 
 
 class LevelParticles(NamedTuple):

@@ -9,12 +9,16 @@ proposal draws it from p(xₜ | xₜ₋₁, yₜ) and weights it by p(yₜ | x�
 """
 
 import math
+from collections.abc import Collection, Iterator
+from itertools import pairwise
 from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from smc_core.engine.compiling import kernel
 from smc_core.engine.model import Model
+from smc_core.engine.progress import checkpoint
 from smc_core.engine.repeats import Seed
 from smc_core.errors import InputError
 
@@ -28,6 +32,7 @@ class ExactFilter(NamedTuple):
     means: np.ndarray  # (T,)
     deviations: np.ndarray  # (T,), standard deviations
     probabilities: np.ndarray | None = None  # (T, states), for a finite model
+    densities: dict[int, np.ndarray] | None = None  # by watched step: (2, points), x and density
 
     @property
     def log_evidence(self) -> float:
@@ -43,7 +48,28 @@ class StateSpaceModel(Protocol):
     def given(self, y: np.ndarray, optimal: bool) -> Model:
         """The model of the particle loop for these observations."""
 
-    def exact(self, y: np.ndarray) -> ExactFilter: ...
+    def exact(self, y: np.ndarray, watch: Collection[int] = ()) -> ExactFilter:
+        """A continuous state's whole density is kept at the steps in `watch`, counted from 0."""
+
+
+def chunks(n_steps: int, size: int, watch: Collection[int]) -> Iterator[tuple[int, int]]:
+    """Ranges of steps that can be cancelled between, with one ending at each watched step."""
+    edges = sorted({*range(0, n_steps, max(size, 1)), *(step + 1 for step in watch), n_steps})
+    for first, last in pairwise(edges):
+        checkpoint("Computing the exact filter", first / n_steps)
+        yield first, last
+
+
+def mixture_density(means: ArrayLike, variances: ArrayLike, weights: ArrayLike = 1) -> np.ndarray:
+    """(2, points): x and the density of a mixture of normals, with points where its mass is."""
+    centres, spreads, shares = np.broadcast_arrays(*np.atleast_1d(means, variances, weights))
+    heaviest = np.argsort(shares)[::-1][:300]
+    centres, spreads, shares = centres[heaviest], spreads[heaviest].clip(1e-300), shares[heaviest]
+    reach = np.sqrt(spreads)[:, None] * np.linspace(-4, 4, 41)
+    around = np.sort((centres[:, None] + reach)[shares > shares[0] / 1000], axis=None)
+    x = np.unique(np.r_[centres[0] + reach[0], np.linspace(around[0], around[-1], 60)])
+    exponents = -((x[:, None] - centres) ** 2) / (2 * spreads)
+    return np.array([x, np.exp(exponents) @ (shares / np.sqrt(2 * math.pi * spreads))])
 
 
 def require_finite(**parameters: float) -> None:
@@ -69,7 +95,7 @@ def log_normal_density(residual: float, variance: float) -> float:
 def kalman_update(
     mean: float, variance: float, y: float, noise_variance: float
 ) -> tuple[float, float, float]:
-    """N(mean, variance) given y = state + noise: its mean, its variance and the log density of y."""
+    """The mean and variance of a normal state given y = state + noise, and the log density of y."""
     if math.isnan(y):
         return mean, variance, 0.0
     total = variance + noise_variance

@@ -8,13 +8,13 @@ wide as the prior and the data need.
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from smc_core.engine.compiling import kernel
-from smc_core.engine.progress import checkpoint
 from smc_core.engine.repeats import Seed, generator
 from smc_core.engine.vector_math import fill_normal, vector_exp
 from smc_core.engine.weights import normalise, weighted_mean
@@ -22,6 +22,7 @@ from smc_core.errors import InputError
 from smc_core.models.series.state_space import (
     LOG_TWO_PI,
     ExactFilter,
+    chunks,
     require_finite,
     require_positive,
 )
@@ -36,7 +37,7 @@ class StochasticVolatility:
     mu: float
     rho: float
     sigma: float
-    methods: ClassVar = ("bootstrap", "sis")
+    methods: ClassVar[tuple[str, ...]] = ("bootstrap", "sis")
 
     def __post_init__(self) -> None:
         require_finite(mu=self.mu)
@@ -58,21 +59,24 @@ class StochasticVolatility:
     def given(self, y: np.ndarray, optimal: bool) -> "VolatilityParticles":
         return VolatilityParticles(y, float(self.mu), float(self.rho), float(self.sigma))
 
-    def exact(self, y: np.ndarray) -> ExactFilter:
+    def exact(self, y: np.ndarray, watch: Collection[int] = ()) -> ExactFilter:
         spacing = min(self.sigma / 1.5, 0.25)
         reach = 9 * self.stationary_deviation
         while 2 * reach / spacing < _MAX_GRID:
             grid = self.mu + np.arange(-reach, reach + spacing, spacing)
-            rows = self._filter_on(grid, y)
-            if rows[3].max() < _EDGE_MASS:
-                return ExactFilter(rows[0].cumsum(), rows[1], rows[2])
+            if covered := self._filter_on(grid, y, watch):
+                return covered
             reach *= 2
         raise InputError(
             "The grid filter cannot cover these observations: they lie too far from what the "
             "parameters expect, or rho is too near ±1. Are they returns, on the scale of exp(mu/2)?"
         )
 
-    def _filter_on(self, grid: np.ndarray, y: np.ndarray) -> np.ndarray:
+    def _filter_on(
+        self, grid: np.ndarray, y: np.ndarray, watch: Collection[int]
+    ) -> ExactFilter | None:
+        """None if the filter reaches the edge of the grid."""
+
         def normal_masses(mean: np.ndarray | float, deviation: float) -> np.ndarray:
             scores = (grid - mean) / deviation
             density = np.exp(-(scores**2 + LOG_TWO_PI) / 2) * (np.abs(scores) < _REACH)
@@ -80,13 +84,16 @@ class StochasticVolatility:
 
         transition = normal_masses(self.mu + self.rho * (grid[:, None] - self.mu), self.sigma)
         predicted = normal_masses(self.mu, self.stationary_deviation)
-        rows = np.empty((len(y), 4))
-        chunk = max(1, 10**8 // transition.size)
-        for first in range(0, len(y), chunk):
-            checkpoint("Computing the reference filter", first / len(y))
-            steps = slice(first, first + chunk)
-            _grid_steps(grid, transition, predicted, y[steps], rows[steps])
-        return rows.T
+        rows, densities = np.empty((len(y), 4)), {}
+        for first, last in chunks(len(y), 10**8 // transition.size, watch):
+            masses = _grid_steps(grid, transition, predicted, y[first:last], rows[first:last])
+            if not rows[first:last, 3].max() < _EDGE_MASS:
+                return None
+            if last - 1 in watch:
+                densities[last - 1] = np.array([grid, masses / (grid[1] - grid[0])])[
+                    :, masses > 1e-7
+                ]
+        return ExactFilter(rows[:, 0].cumsum(), rows[:, 1], rows[:, 2], None, densities)
 
 
 class VolatilityParticles(NamedTuple):
@@ -135,8 +142,8 @@ def _log_density(y: float, state: float) -> float:
 @kernel
 def _grid_steps(
     grid: np.ndarray, transition: np.ndarray, predicted: np.ndarray, y: np.ndarray, rows: np.ndarray
-) -> None:
-    """Each row gets the log density, the mean, the s.d. and the mass at the edge of what is held."""
+) -> np.ndarray:
+    """Fill rows with the log density, mean, s.d. and mass at the edge; return the last filter."""
     log_masses, masses = np.empty(len(grid)), np.empty(len(grid))
     for step in range(len(y)):
         for i in range(len(grid)):
@@ -153,3 +160,4 @@ def _grid_steps(
             if masses[i] > 0.0:
                 for j in range(len(grid)):
                     predicted[j] += masses[i] * transition[i, j]
+    return masses

@@ -1,0 +1,1 @@
+"""The app: the only Streamlit, plotly and JavaScript in the project."""

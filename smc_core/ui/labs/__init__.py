@@ -1,0 +1,1 @@
+"""Each lab's scenes and controls. A lab's `warm_up()` calls the kernels that it needs."""

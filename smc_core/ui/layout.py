@@ -1,0 +1,76 @@
+"""What every page shares: its title, the menu of labs, its link and its error messages."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+from smc_core.errors import InputError
+from smc_core.ui import settings
+from smc_core.ui.controls import plain
+from smc_core.ui.paths import APP_FOLDER, ASSETS
+from smc_core.ui.warm_up import warming_up
+
+# In the order of a course: each lab's script in pages/, its title, and what it shows.
+_LABS = {
+    "filters": (
+        "Particle filters",
+        "Track a hidden state, with the exact filter behind the cloud.",
+    ),
+    "forgetting": (
+        "Forgetting",
+        "Why a filter's error stays level for ever, and when it does not.",
+    ),
+    "collapse": ("Weight collapse", "In high dimensions, one particle takes all the weight."),
+    "cures": ("Beating collapse", "Five filters race on a field with up to a thousand sites."),
+    "tempering": ("Tempering", "Draw a schedule, and see which stage wastes your particles."),
+    "permanents": ("Permanents", "Count perfect matchings by growing them a row at a time."),
+    "alpha_permanents": ("α-permanents", "Weight each cycle by α, from determinant to permanent."),
+    "boson": ("Boson process", "A clustered point pattern whose density is an α-permanent."),
+    "networks": ("Networks", "A network's likelihood, found by growing it backwards."),
+    "particle_mcmc": ("Particle MCMC", "Exact posteriors from noisy likelihoods, tuned live."),
+}
+LABS = {name: about for name, about in _LABS.items() if (APP_FOLDER / f"pages/{name}.py").exists()}
+_HOME = ("SMC Lab", "Learn and tune Sequential Monte Carlo, with the truth beside every estimate.")
+
+
+@contextmanager
+def lab(name: str) -> Iterator[None]:
+    """Wrap a page's whole script. An `InputError` from inside becomes a message."""
+    title, summary = _HOME if name == "home" else LABS[name]
+    st.set_page_config(title, ASSETS / "icon.svg", "wide")
+    st.html(ASSETS / "style.css")
+    settings.enter(name)
+    with st.sidebar.popover("All labs", icon=":material/menu:", width="stretch"):
+        st.page_link("app.py", label="Home")
+        for other, (label, about) in LABS.items():
+            st.page_link(f"pages/{other}.py", label=label, help=about)
+    st.html(f'<header class="smc-title"><h1>{title}</h1><p>{summary}</p></header>')
+    try:
+        yield
+    except InputError as error:
+        st.error(plain(error))
+    settings.write_link()
+    if warming_up():
+        with st.sidebar:
+            _compiling_notice()
+
+
+@st.fragment(run_every=5)
+def _compiling_notice() -> None:
+    if warming_up():
+        st.info("Compiling the labs' kernels in the background. This happens once per install.")
+    else:
+        st.rerun()  # without this fragment, and so without its timer
+
+
+def how_it_works(name: str, *sources: Any) -> None:
+    """The lab's explanation, assets/explanations/<name>.md, and the code of the running model."""
+    with st.expander("How it works"):
+        st.markdown((ASSETS / "explanations" / f"{name}.md").read_text("utf-8"))
+    if sources:
+        box = st.expander("The model's source", key=f"source-{name}", on_change="rerun")
+        if box.open:
+            box.code("\n\n".join(inspect.getsource(source) for source in sources), "python")

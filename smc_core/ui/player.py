@@ -1,0 +1,50 @@
+"""The server's half of the player: it answers the browser's requests for the next frames."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from smc_core.ui import browser, controls, settings
+from smc_core.ui.scenes import Show
+from smc_core.ui.streams import Stream, fingerprint
+
+_FIRST_ITEMS = 12
+_MOST_AHEAD = 400
+
+
+def play(show: Callable[..., Show], *arguments: Any, key: str = "main", **keywords: Any) -> None:
+    """Play `show(*arguments, **keywords)`. New arguments start a new run.
+
+    They may be numbers, text, arrays, graphs, named functions, and containers or dataclasses of
+    these. A page's second player needs a `key` of its own.
+    """
+    bound = partial(show, *arguments, **keywords)
+    _player(bound, fingerprint(bound), f"player-{settings.page()}-{key}", controls.has_seed())
+
+
+@st.fragment
+def _player(show: partial[Show], identity: str, key: str, seeded: bool) -> None:
+    request = st.session_state.get(key, {}).get("request") or {}
+    if request.get("run") != identity:
+        request = {"offset": 0, "wanted": _FIRST_ITEMS}
+    offset = max(int(request["offset"]), 0)
+
+    streams = st.session_state.setdefault("streams", {})
+    stream = streams.get(key)
+    if not stream or stream.identity != identity or stream.stopped or offset < stream.offset:
+        if stream:
+            stream.stopped = True
+        stream = streams[key] = Stream(show, identity, offset)
+    stream.stopped = bool(request.get("cancel"))
+
+    reply = stream.reply(offset, min(int(request["wanted"]), offset + _MOST_AHEAD))
+    data = {"run": identity, "show": show.func.__name__, "seeded": seeded, **reply}
+    data["answers"] = request.get("number")
+    result = browser.mount(
+        "player", key, data, on_request_change=lambda: None, on_reseed_change=lambda: None
+    )
+    if result.reseed:
+        controls.next_seed()
+        st.rerun()

@@ -1,0 +1,110 @@
+"""Each page's settings, as text: mirrored in the URL, and kept while the visitor is elsewhere.
+
+A link holds only what differs from the defaults. Data goes in as its gzipped download, when that
+is short enough, and comes out through the same readers as an upload.
+"""
+
+import base64
+import binascii
+import gzip
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from smc_core.errors import InputError
+
+MAX_LINK_VALUE = 6000  # characters; proxies commonly refuse a request line past 8 KB
+_MAX_LINK_ITEMS = 20_000  # more than this cannot fit, so it is not even tried
+
+
+@dataclass
+class _Page:
+    texts: dict[str, str] = field(default_factory=dict)
+    data: dict[str, Any] = field(default_factory=dict)
+    # A widget is rebuilt, under a new key, when something else changes its setting.
+    revisions: dict[str, int] = field(default_factory=dict)
+    visit: int = 0
+
+
+def page() -> str:
+    return st.session_state["page"]
+
+
+def _of(name: str | None = None) -> _Page:
+    return st.session_state.setdefault("settings", {}).setdefault(name or page(), _Page())
+
+
+def enter(name: str) -> None:
+    """On arriving at a page, settings in the link replace the ones remembered."""
+    if st.session_state.get("page") != name:
+        st.session_state["page"] = name
+        state = _of()
+        state.visit += 1
+        linked = st.query_params.to_dict()
+        if linked and linked != state.texts:
+            state.texts, state.data = linked, {}
+
+
+def write_link() -> None:
+    if st.query_params.to_dict() != _of().texts:
+        st.query_params.from_dict(_of().texts)
+
+
+def get(key: str) -> str | None:
+    return _of().texts.get(key)
+
+
+def remember(key: str, text: str | None) -> None:
+    """Record what a widget shows. None stands for its default."""
+    if text is None:
+        _of().texts.pop(key, None)
+    else:
+        _of().texts[key] = text
+
+
+def update(on_page: str | None = None, /, **values: object) -> None:
+    """Change settings from a callback, as a preset does. None restores a default."""
+    state = _of(on_page)
+    for key, value in values.items():
+        state.data.pop(key, None)
+        state.texts.pop(key, None)
+        if value is not None:
+            state.texts[key] = as_text(value)
+        state.revisions[key] = state.revisions.get(key, 0) + 1
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ",".join(map(as_text, value))
+    return str(int(value)) if isinstance(value, bool) else str(value)
+
+
+def widget_key(key: str) -> str:
+    return f"{page()}-{key}-{_of().visit}-{_of().revisions.get(key, 0)}"
+
+
+def keep(key: str, value: Any, dump: Callable[[Any], bytes], on_page: str | None = None) -> None:
+    """Keep an array or a graph for a page, and put it in that page's link if it fits."""
+    state = _of(on_page)
+    state.data[key] = value
+    state.texts.pop(key, None)
+    items = value.size if isinstance(value, np.ndarray) else len(value) + len(value.edges)
+    if items <= _MAX_LINK_ITEMS:
+        text = base64.urlsafe_b64encode(gzip.compress(dump(value), mtime=0)).decode().rstrip("=")
+        if len(text) <= MAX_LINK_VALUE:
+            state.texts[key] = text
+
+
+def kept(key: str, load: Callable[[bytes], Any]) -> Any:
+    """What was kept or came in the link, or None. `load` is one of `smc_core.files.load_*`."""
+    state = _of()
+    if key not in state.data and key in state.texts:
+        try:
+            state.data[key] = load(base64.urlsafe_b64decode(state.texts[key] + "===")).value
+        except (binascii.Error, ValueError) as error:
+            del state.texts[key]
+            raise InputError(f"The link's {key} is damaged, perhaps cut short. {error}") from None
+    return state.data.get(key)
