@@ -55,6 +55,13 @@ def copy_into(source: np.ndarray, target: np.ndarray) -> None:
 
 
 @kernel
+def add_into(source: np.ndarray, target: np.ndarray) -> None:
+    """target += source, at full speed whether the loop that calls it is compiled or not."""
+    for i in range(len(source)):
+        target[i] += source[i]
+
+
+@kernel
 def record_ancestors(trace: Trace, step: int, ancestors: np.ndarray) -> None:
     if len(trace.ancestors):
         copy_into(ancestors, trace.ancestors[step])

@@ -9,7 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from smc_core.engine.cloud import Cloud, Trace, copy_into, inherit, record_ancestors, record_step
+from smc_core.engine.cloud import (
+    Cloud,
+    Trace,
+    add_into,
+    copy_into,
+    inherit,
+    record_ancestors,
+    record_step,
+)
 from smc_core.engine.model import amend_ancestors, finished, move, summarise
 from smc_core.engine.resampling import resample
 
@@ -41,8 +49,7 @@ def particle_loop(
         log_increments = move(model, step, particles, weights, rng)
         if len(log_increments) != count:
             raise ValueError("`move` must return one log increment for each particle.")
-        for i in range(count):
-            log_weights[i] += log_increments[i]
+        add_into(np.asarray(log_increments), log_weights)
         alive = record_step(trace, step, particles, cloud)
         if alive:
             summarise(model, step, particles, weights, trace.summaries[step])
