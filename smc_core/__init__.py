@@ -5,6 +5,7 @@ from smc_core.engine.repeats import repeat
 from smc_core.engine.run import Run
 from smc_core.errors import InputError
 from smc_core.files import read_graph, read_matrix, read_points, read_series
+from smc_core.models.collapse import weight_collapse
 from smc_core.models.network import grow_network, network_likelihood
 from smc_core.models.permanent import permanent
 from smc_core.models.series import (
@@ -36,4 +37,5 @@ __all__ = [
     "read_points",
     "read_series",
     "repeat",
+    "weight_collapse",
 ]
