@@ -66,7 +66,7 @@ class FiniteHMM:
         return ChainParticles(log_emissions, log_moves, self.levels, optimal)
 
     def exact(self, y: np.ndarray, watch: Collection[int] = ()) -> ExactFilter:
-        log_densities, probabilities = _forward(self.given(y, False))
+        log_densities, probabilities = forward(self.given(y, False))
         means = probabilities @ self.levels
         variances = (probabilities * (self.levels - means[:, None]) ** 2).sum(axis=1)
         return ExactFilter(log_densities.cumsum(), means, np.sqrt(variances), probabilities)
@@ -200,7 +200,7 @@ def _proposal(
 
 
 @kernel
-def _forward(model: ChainParticles) -> tuple[np.ndarray, np.ndarray]:
+def forward(model: ChainParticles) -> tuple[np.ndarray, np.ndarray]:
     """In log space throughout: a state too unlikely for a float may yet be the only one left."""
     n_steps, count = model.log_emissions.shape
     log_densities, probabilities = np.empty(n_steps), np.empty((n_steps, count))
