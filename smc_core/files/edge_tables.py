@@ -20,7 +20,7 @@ _TARGET = re.compile(r"(target|to|dst|dest(ination)?)([ _.]?(node|id|name))*|pre
 _FIRST_OF_PAIR = re.compile(
     r"(.*(?:node|protein|gene|interactor|vertex|name|symbol|id)[ _.]?|v)([1a])", re.I
 )
-_SIF_RELATIONS = {"pp", "pd", "pr", "rc", "cr", "gl", "pm", "mp", "interacts", "interacts-with"}
+_SIF_RELATIONS = {"pp", "pd", "pr", "rc", "cr", "gl", "pm", "mp", "interacts", "--", "->", "-"}
 _LINES_ABOVE_HEADER = 20
 
 
@@ -32,7 +32,8 @@ def is_plainly_edges(table: Table) -> bool:
     """Whether a table can only be an edge list, and not a matrix with labels."""
     sample = table.rows[-50:]
     labels = [cell for row in sample if len(row) > 1 for cell in row[:2]]
-    is_all_text = bool(labels) and not any(is_number_like(c) or is_missing(c) for c in labels)
+    has_words = any(label[:1].isalpha() for label in labels)
+    is_all_text = has_words and not any(is_number_like(c) or is_missing(c) for c in labels)
     header = _named_header(table.rows)
     names_a_source = header is not None and any(map(_SOURCE.fullmatch, table.rows[header]))
     is_narrow = header is not None or max(map(len, sample)) <= 3

@@ -97,6 +97,8 @@ def _read_gml(text: str) -> Network:
 
 def _read_json(text: str) -> Network:
     """Node-link and Cytoscape documents, or a bare list of edges."""
+    n_items = text.count("{") + text.count("[")
+    limits.require_at_most(n_items, limits.MAX_EDGES + limits.MAX_NODES, "JSON objects and lists")
     document = json.loads(text)
     is_object = isinstance(document, dict)
     content = document.get("elements", document) if is_object else document

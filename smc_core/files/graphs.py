@@ -72,15 +72,12 @@ def _from_adjacency_table(table: Table) -> Network | None:
         return None
     row_labels = grid.cells(grid.textual[0]) if grid.textual else []
     column_labels = [grid.header[column] for column in grid.numeric] if grid.header else []
-    is_labelled_twice = len(row_labels) > 1 and sorted(row_labels) == sorted(column_labels)
-    if size < 3 and not is_labelled_twice and not (size == 2 and _is_one_link(grid)):
+    matched = grid.columns_in_row_order()
+    if size < 3 and not matched and not (size == 2 and _is_one_link(grid)):
         return None
     limits.require_at_most(size, limits.MAX_MATRIX_SIDE, "rows")
-    matrix = grid.values(grid.numeric, gaps=False)
-    if is_labelled_twice:
-        position = {label: column for column, label in enumerate(column_labels)}
-        matrix = matrix[:, [position[label] for label in row_labels]]
-    elif size <= _WIDEST_EDGE_LIST and not _looks_like_adjacency(matrix):
+    matrix = grid.values(matched or grid.numeric, gaps=False)
+    if not matched and size <= _WIDEST_EDGE_LIST and not _looks_like_adjacency(matrix):
         table.notes.append("Read the square table as a list of edges, not as an adjacency matrix.")
         return None
     return _from_adjacency(matrix, row_labels or column_labels, grid.notes)

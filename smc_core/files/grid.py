@@ -23,7 +23,7 @@ from smc_core.files.table import Row, Table
 
 ROW_LABEL_NAME = re.compile(r"|row[ ._]?(names?)?|unnamed: 0|\.\.\.1|index|id|no\.?|#", re.I)
 SUMMARY_LABEL = re.compile(r"(grand )?(totals?|sum|mean|average|count):?", re.I)
-_FAULTY_NUMBER = re.compile(r"[-+]?\d[\d.,]*\S?\d*|#[A-Z/0]+[!?]")  # such as 1O5 or #DIV/0!
+_FAULTY_NUMBER = re.compile(r"[-+]?\d[\d.,]*+\S?\d*|#[A-Z/0]+[!?]")  # such as 1O5 or #DIV/0!
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,15 @@ class Grid:
 
     def cells(self, column: int) -> list[str]:
         return list(map(itemgetter(column), self.rows))
+
+    def columns_in_row_order(self) -> list[int]:
+        """The numeric columns, matched to the rows by label. Empty unless both have the same."""
+        if not self.header or not self.textual:
+            return []
+        labels = self.cells(self.textual[0])
+        column_of = {self.header[column]: column for column in self.numeric}
+        is_matched = len(labels) == len(self.numeric) > 1 and sorted(labels) == sorted(column_of)
+        return [column_of[label] for label in labels] if is_matched else []
 
     def values(self, columns: Sequence[int], *, gaps: bool, exact: bool = False) -> np.ndarray:
         """The (rows, columns) array. `gaps` allows missing cells; `exact` keeps integers."""

@@ -15,7 +15,7 @@ _BANNER = re.compile(r"\s*%+ ?MatrixMarket[ \t]+(.*)", re.IGNORECASE)
 _SIZE_LINE = re.compile(r"^[ \t]*[^%\s].*", re.MULTILINE)
 _PATTERN_START = re.compile(r"\s*\d+ +\d+ +\d+ *\n( *\d+ +\d+ *\n){5}")
 _INTEGER = r"-?\d+"
-_REAL = r"-?(?:\d+\.?\d*+|\.\d+)(?:[eE][-+]?\d+)?"
+_REAL = r"-?(?:\d++\.?\d*+|\.\d+)(?:[eE][-+]?\d+)?"
 
 
 def is_market(source: Source) -> bool:

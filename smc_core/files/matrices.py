@@ -1,5 +1,6 @@
 """A matrix, from a table of numbers, Matrix Market, .npy or a graph."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +11,14 @@ from smc_core.files.arrays import read_npy, require_numbers
 from smc_core.files.edge_tables import EDGE_SUFFIXES, is_plainly_edges
 from smc_core.files.graph_formats import declared_format
 from smc_core.files.graphs import read_network
-from smc_core.files.grid import find_grid
+from smc_core.files.grid import Grid, find_grid
 from smc_core.files.market import is_market, read_market
 from smc_core.files.numbers import is_number_like, is_whole
-from smc_core.files.reading import Columns, Reading, find_columns, listed, quoted
+from smc_core.files.reading import Columns, Reading, find_columns
 from smc_core.files.source import Source, unpack
 from smc_core.files.table import read_table
+
+_OTHER_NUMBER = re.compile(r"-?\d+/\d+|\(?-?[\d.]+[-+][\d.]+[ij]\)?")  # a fraction, or complex
 
 
 def load_matrix(
@@ -49,13 +52,14 @@ def _from_table(source: Source, columns: Columns, square: bool) -> Reading[np.nd
     if is_plainly_edges(table):
         return _from_graph(source, columns)
     grid = find_grid(table, square=square)
-    names = grid.names
+    notes = grid.notes
     if columns is None:
-        # A column that is partly numbers is a fault to report, not a column of labels.
-        later = [column for column in grid.textual if column > grid.numeric[0]]
-        faulty = [c for c in later if not grid.header or any(map(is_number_like, grid.cells(c)))]
-        positions = sorted(grid.numeric + faulty)
-    elif not (positions := find_columns(columns, names)):
+        positions = sorted(grid.numeric + [c for c in grid.textual if _is_faulty(grid, c)])
+        matched = grid.columns_in_row_order()
+        if matched != positions == sorted(matched):
+            positions = matched
+            notes += ("Put the columns in the order of the rows, whose labels they share.",)
+    elif not (positions := find_columns(columns, grid.names)):
         raise InputError("Choose a column.")
     if len(grid.rows) == len(positions):
         limits.require_at_most(len(positions), limits.MAX_MATRIX_SIDE, "rows")
@@ -63,14 +67,15 @@ def _from_table(source: Source, columns: Columns, square: bool) -> Reading[np.nd
     matrix = grid.values(positions, gaps=False, exact=True)
     if square and len(matrix) > len(positions) == 2 and matrix.dtype == np.int64:
         return _from_graph(source, columns)
-
-    notes = grid.notes
-    if grid.textual and len(matrix) == len(positions) and grid.header:
-        row_labels = grid.cells(grid.textual[0])
-        column_labels = [grid.header[position] for position in positions]
-        if row_labels != column_labels and sorted(row_labels) == sorted(column_labels):
-            notes += (f"The rows are in another order than the columns, {listed(column_labels)}.",)
     return Reading(matrix, notes)
+
+
+def _is_faulty(grid: Grid, column: int) -> bool:
+    """Whether a column of text is numbers gone wrong, to be reported, rather than labels."""
+    has_numbers = any(is_number_like(c) or _OTHER_NUMBER.fullmatch(c) for c in grid.cells(column))
+    if column > grid.numeric[0]:
+        return has_numbers or not grid.header
+    return has_numbers and not grid.header
 
 
 def _from_market(source: Source) -> Reading[np.ndarray]:
@@ -79,7 +84,7 @@ def _from_market(source: Source) -> Reading[np.ndarray]:
     places = np.sort(entries.row.astype(np.int64) * entries.shape[1] + entries.col)
     for repeated in places[1:][np.diff(places) == 0][:1]:
         row, column = divmod(int(repeated), entries.shape[1])
-        raise InputError(f"The entry {quoted(f'{row + 1} {column + 1}')} is given more than once.")
+        raise InputError(f"The entry ({row + 1}, {column + 1}) is given more than once.")
     return replace(reading, value=entries.toarray())
 
 

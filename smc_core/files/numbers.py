@@ -47,6 +47,7 @@ _NOTATIONS = {
 }
 
 
+_DECIMAL_COMMA = re.compile(r"-?(0,\d+|\d+,(\d\d?|\d{4,}))")  # cannot be thousands
 _GROUPED_BY_POINT = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 _AMBIGUOUS = (
     "may have a decimal mark or a thousands separator. "
@@ -82,8 +83,12 @@ def to_floats(cells: list[str], place: Callable[[int], str], separator: str) -> 
     """
     if separator == ";":
         _refuse_points_that_may_group(cells, place)
+    has_decimal_commas = any(map(_DECIMAL_COMMA.fullmatch, cells[:100])) and "." not in "".join(
+        cells
+    )
     try:
-        values = np.array(cells, dtype=float)
+        plain = [cell.replace(",", ".") for cell in cells] if has_decimal_commas else cells
+        values = np.array(plain, dtype=float)
     except ValueError:
         values = _respelled(cells, place, separator)
     for index in np.flatnonzero(np.isinf(values))[:1]:

@@ -95,6 +95,8 @@ def _lone_commas_are_in_numbers(
     if any("." in word for word in words):
         return False
     before_comma = [word.partition(",")[0] for word in words[: 2 * _ROWS_THAT_SHOW_AN_INDEX]]
+    if len(words) > 2 and set(before_comma) == {"0"}:
+        return True
     counts_up = len(words) > 1 and is_counter(before_comma)
     if counts_up and len(words) >= _ROWS_THAT_SHOW_AN_INDEX:
         return False

@@ -24,7 +24,7 @@ _COMMENT = re.compile(r"(?!#N/A|#[A-Z/0]+[!?])[#%]+|//|sep=.$")  # #N/A and #REF
 _UNIT = re.compile(r"|-|\([^\d].*\)|\[.*\]")
 _R_INDEX = re.compile(r"\[(\d+),\]|\[,(\d+)\]")  # how R prints row and column numbers
 _RULE = re.compile(r"[-=_+|: ]*[-=_]{3}[-=_+|: ]*")
-_TRAILING_REMARK = re.compile(r" (# .*|\{.*\})$", re.MULTILINE)  # networkx appends {attributes}
+_COMMENT_MARKS = ("#", "%", "//", "sep=", "---", "===", "___")
 
 
 @dataclass
@@ -78,15 +78,14 @@ def _from_text(text: str, content: Content, most_rows: int) -> Table:
     if text.count("\n") > 2 * most_rows + _SPARE_LINES:  # twice, as a file may be double-spaced
         limits.require_at_most(text.count("\n"), most_rows, "lines")
     if " # " in text or "{" in text:
-        text = "\n".join(
-            line if '"' in line else _TRAILING_REMARK.sub("", line, count=1)
-            for line in text.split("\n")
-        )
+        text = "\n".join(map(_without_remark, text.split("\n")))
+    if content == "labels" and ") (" in text[:200]:  # networkx names a lattice's nodes (0, 1)
+        text = re.sub(r"\([\d, ]+\)", r'"\g<0>"', text)
     lines = text.split("\n")
     if (n_filled := len(lines) - lines.count("")) > most_rows + _SPARE_LINES:
         limits.require_at_most(n_filled, most_rows, "lines")
 
-    comments = _take_comments(lines) if re.search("[#%]|//|---|==|___|sep=", text) else {}
+    comments = _take_comments(lines) if any(mark in text for mark in _COMMENT_MARKS) else {}
     separator = choose_separator(lines, content)
     if separator == SPACES and content != "labels" and not text.isascii():
         # A no-break space groups digits, so it must not split them.
@@ -114,6 +113,14 @@ def _without_brackets(text: str) -> str:
     return re.sub(r"[\])][ ,]*[\[(]|;\s*", "\n", inner.strip("[](), \n")).replace("'", '"')
 
 
+def _without_remark(line: str) -> str:
+    """Cut off a closing comment, or the {attributes} that networkx writes after an edge."""
+    if '"' in line or line.startswith("#"):
+        return line
+    line = line.partition(" # ")[0]
+    return line.partition(" {")[0] if line.endswith("}") else line
+
+
 def _take_comments(lines: list[str]) -> dict[int, str]:
     """Blank out comments and ruled lines, and return the comments by line number."""
     comments = {}
@@ -135,7 +142,9 @@ def _split(lines: list[str], separator: str) -> Iterator[tuple[int, Row]]:
         elif separator == SPACES:
             row = tuple(line.split(None, limits.MAX_OBSERVATIONS))
         else:
-            row = tuple(map(str.strip, line.split(separator, limits.MAX_OBSERVATIONS)))
+            row = tuple(line.split(separator, limits.MAX_OBSERVATIONS))
+            if " " in line or not line.isprintable():
+                row = tuple(map(str.strip, row))
         if any(row):
             yield number, row
         elif line == '""':  # how a table of one column writes an empty cell

@@ -17,11 +17,7 @@ def first_sheet(data: bytes, most_rows: int) -> tuple[dict[int, tuple[str, ...]]
     """The filled rows, by number, of the first visible sheet that is more than a cover page."""
     with parsing(".xlsx"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles, which do not matter
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            unpacked_size = sum(member.file_size for member in archive.infolist())
-            require_size(unpacked_size, limits.MAX_UNPACKED_BYTES, "Unpacked, the workbook")
-            if "[Content_Types].xml" not in archive.namelist():
-                raise InputError("This is a zip archive but not .xlsx. Unzip it, or save as .xlsx.")
+        _check_archive(data, most_rows)
 
         from openpyxl import load_workbook  # refuses XML entities, as defusedxml is installed
 
@@ -34,6 +30,19 @@ def first_sheet(data: bytes, most_rows: int) -> tuple[dict[int, tuple[str, ...]]
                 if any(sum(map(bool, row)) > 1 or is_number_like(row[-1]) for row in rows.values()):
                     return rows, [f"Read the sheet {quoted(sheet.title)}, one of {len(sheets)}."]
     return {}, []
+
+
+def _check_archive(data: bytes, most_rows: int) -> None:
+    """Refuse an oversized workbook at once, since parsing it would take seconds."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        unpacked_size = sum(member.file_size for member in archive.infolist())
+        require_size(unpacked_size, limits.MAX_UNPACKED_BYTES, "Unpacked, the workbook")
+        if "[Content_Types].xml" not in archive.namelist():
+            raise InputError("This is a zip archive but not .xlsx. Unzip it, or save as .xlsx.")
+        for member in archive.infolist():
+            with archive.open(member) as stream:  # The read is bounded, as the size may be a lie.
+                if (n_rows := stream.read(member.file_size).count(b"</row>")) > most_rows:
+                    raise InputError(f"A sheet of {n_rows:,} rows is past the limit on rows.")
 
 
 def _filled_rows(sheet: Any, most_rows: int) -> dict[int, tuple[str, ...]]:

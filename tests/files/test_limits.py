@@ -76,3 +76,12 @@ def test_pickled_arrays_are_refused():
 def test_parsers_are_imported_only_when_needed():
     script = "import sys, smc_core; print({'bs4', 'openpyxl', 'scipy.io'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_a_long_sheet_is_refused_before_it_is_parsed():
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr("[Content_Types].xml", "")
+        archive.writestr("sheet.xml", "<row></row>" * 2 * limits.MAX_OBSERVATIONS)
+    with pytest.raises(InputError, match="200,000 rows"):
+        load_series(stream.getvalue())

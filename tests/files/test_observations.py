@@ -130,3 +130,7 @@ def test_points_on_a_line_keep_their_ties(text):
 def test_a_point_needs_every_coordinate():
     with pytest.raises(InputError, match="Line 3, column 2"):
         load_points(b"x,y\n1,2\n3,\n5,6")
+
+
+def test_fractions_with_decimal_commas_are_not_pairs():
+    assert load_points(b"0,36\n0,44\n0,5").value.tolist() == [[0.36], [0.44], [0.5]]
