@@ -7,7 +7,7 @@ from smc_core.errors import InputError
 from smc_core.files import read_graph, read_matrix, read_points, read_series
 from smc_core.models.collapse import weight_collapse
 from smc_core.models.network import grow_network, network_likelihood
-from smc_core.models.permanent import permanent
+from smc_core.models.permanent import alpha_polynomial, permanent
 from smc_core.models.series import (
     CategoricalHMM,
     ChangePoint,
@@ -27,6 +27,7 @@ __all__ = [
     "PoissonHMM",
     "Run",
     "StochasticVolatility",
+    "alpha_polynomial",
     "exact_filter",
     "grow_network",
     "network_likelihood",

@@ -8,6 +8,7 @@ signs lie across the vector lanes, and the outer group's are shared among thread
 """
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,13 +30,12 @@ class _Tables(NamedTuple):
     signs: np.ndarray  # the product of each pattern's signs
 
 
-def glynn(matrix: np.ndarray) -> float:
-    """In floating point. The sum cancels unless the matrix is non-negative and balanced."""
-    return float(_terms(matrix, _sum_floats).sum()) / 2 ** (len(matrix) - 1)
+def in_floats(matrix: np.ndarray, alpha: float) -> Fraction:
+    """The sum cancels unless the matrix is non-negative and balanced."""
+    return Fraction(_terms(matrix, _sum_floats).sum()) / 2 ** (len(matrix) - 1)
 
 
-def glynn_whole(whole: np.ndarray, n_moduli: int) -> int:
-    """Exactly, for a matrix of integers."""
+def in_integers(whole: np.ndarray, alpha: Fraction, n_moduli: int) -> int:
     residues = []
     for k, modulus in enumerate(moduli(n_moduli)):
         reduced = reduce(whole, modulus)

@@ -1,7 +1,7 @@
 """A matrix made ready for Monte Carlo, and the independent runs that give an estimate."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from smc_core.engine.progress import checkpoint
 from smc_core.engine.repeats import Seed, child_seed, parallel_map
 from smc_core.engine.run import Run, require_count
 from smc_core.errors import InputError
+from smc_core.models.permanent.cycle_by_cycle import CycleByCycle, by_cycles
 from smc_core.models.permanent.guide import guided, plain
 from smc_core.models.permanent.matrices import as_alpha, as_matrix
 from smc_core.models.permanent.particles import lay_out
@@ -37,6 +38,10 @@ class Sampler:
     @property
     def row_order(self) -> np.ndarray:
         """The row that each step matches."""
+        if isinstance(self.model, CycleByCycle):
+            raise InputError(
+                "Particles that go cycle by cycle each take the rows in their own order."
+            )
         return self.model.rows
 
     def start(self, n_particles: int, seed: Any = 0, **options: Any) -> Run:
@@ -74,7 +79,10 @@ class Sampler:
         logs, exact = self._runs(n_particles, child_seed(seed, 0), repeats, options).T
         if exact.all():
             return Estimate(float(logs[0]), exact=True, method=self.method)
-        return Estimate.of_repeats(logs, self.method)
+        found = Estimate.of_repeats(logs, self.method)
+        # A perfect guide makes the runs agree to the last digit, but rounding is an error too.
+        rounding = 1e-13 * (self.model.n_steps + abs(found.log_value))
+        return replace(found, std_error=max(found.std_error, rounding))
 
     def _runs(self, n_particles: int, seed: Seed, repeats: int, options: Any) -> np.ndarray:
         def one(k: int) -> tuple[float, bool]:
@@ -99,23 +107,43 @@ class Sampler:
 
 
 def prepare(
-    matrix: Any, alpha: float = 1, method: str = "guided", *, keep_columns: bool = True
+    matrix: Any,
+    alpha: float = 1,
+    method: str = "guided",
+    *,
+    keep_columns: bool = True,
+    cycles: bool | None = None,
+    row_order: np.ndarray | None = None,
 ) -> Sampler:
-    """Check, prune and scale once, for any number of runs. They are quicker without columns."""
+    """Check, prune and scale once, for any number of runs. They are quicker without columns.
+
+    "is", "smc" and "dpf" go row by row at α = 1 and otherwise cycle by cycle, as Kou and McCullagh
+    do; `cycles` overrules that. A `row_order` spares "guided" its search for one.
+    """
     matrix, alpha = as_matrix(matrix).astype(float), as_alpha(alpha)
+    n, pruned = len(matrix), prune(matrix)
     if method not in SAMPLERS:
         raise InputError(f"Unknown sampler {method!r}; use {', '.join(SAMPLERS)}.")
+    if row_order is not None and not np.array_equal(np.sort(row_order), np.arange(n)):
+        raise InputError(f"The row order must list each of the rows 0 to {n - 1} once.")
+    if pruned is None or not n:
+        layout = lay_out(n, False, keep_columns)
+        return Sampler(plain(np.abs(matrix), 1.0, layout), method, 0.0, pruned is None)
+    _require_positive(matrix, alpha)
+    cycles = method != "guided" and (alpha != 1 if cycles is None else cycles)
+    layout = lay_out(n, alpha != 1 or cycles, keep_columns)
+    if method == "guided":
+        model, log_offset = guided(pruned, alpha, layout, row_order)
+        return Sampler(model, method, log_offset, False)
+    return Sampler((by_cycles if cycles else plain)(matrix, alpha, layout), method, 0.0, False)
+
+
+def _require_positive(matrix: np.ndarray, alpha: float) -> None:
     if alpha <= 0:
         raise InputError(f"Monte Carlo needs α > 0, not {alpha:g}. Use the exact method.")
-    pruned = prune(matrix)
-    if pruned is not None and (matrix < 0).any():
+    if (matrix < 0).any():
         row, column = np.argwhere(matrix < 0)[0] + 1
         raise InputError(
             f"Monte Carlo needs entries of zero or more, but row {row}, column {column} "
             "is negative. Use the exact method."
         )
-    layout = lay_out(len(matrix), alpha != 1, keep_columns)
-    if method == "guided" and pruned is not None and len(matrix):
-        model, log_offset = guided(pruned, alpha, layout)
-        return Sampler(model, method, log_offset, False)
-    return Sampler(plain(np.abs(matrix), alpha, layout), method, 0.0, pruned is None)

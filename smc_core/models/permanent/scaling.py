@@ -6,6 +6,8 @@ in range and Glynn's from cancelling. Its entries are also a good guess at each 
 being used.
 """
 
+import math
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -41,6 +43,12 @@ def balance(matrix: np.ndarray) -> Scaled:
         columns = _newton_step(sizes)
         balanced = _sweep(sizes, rows, columns, 5)
     return Scaled(scaled, log_factor, balanced)
+
+
+def exponential(power: float) -> Fraction:
+    """exp(power), however far outside the range of a float."""
+    twos, rest = divmod(power, math.log(2))
+    return Fraction(math.exp(rest)) * Fraction(2) ** int(twos)
 
 
 def _into_range(matrix: np.ndarray) -> tuple[np.ndarray, float]:
@@ -95,14 +103,19 @@ def _sweep(sizes: np.ndarray, rows: np.ndarray, columns: np.ndarray, n_sweeps: i
     return False
 
 
+def gram(sizes: np.ndarray) -> np.ndarray:
+    """BᵀB, roughly: tiny entries are left out, since subnormal products are very slow."""
+    coarse = np.where(sizes > 1e-30, sizes, 0)
+    return coarse.T @ coarse
+
+
 def _newton_step(sizes: np.ndarray) -> np.ndarray:
     """Column factors, for a long thin matrix along which sweeps take n² rounds to carry mass.
 
     They lower the convex function Σᵢ log Σⱼ sizesᵢⱼ exp(vⱼ) − Σⱼ vⱼ, which is 0 at v = 0.
     """
     sums = sizes.sum(axis=0)
-    coarse = np.where(sizes > 1e-30, sizes, 0)  # subnormal products are very slow
-    step = np.linalg.solve(np.diag(sums + 1e-9) - coarse.T @ coarse, 1 - sums)
+    step = np.linalg.solve(np.diag(sums + 1e-9) - gram(sizes), 1 - sums)
     step -= (step.max() + step.min()) / 2
     step /= max(1, step.max() / 300)
     for _ in range(30):

@@ -36,6 +36,20 @@ def matching_blocks(matrix: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]] |
     return [(rows, np.sort(partners[rows])) for rows in components(pattern[:, partners])]
 
 
+def blocks_of(matrix: np.ndarray, keep_cycles: bool) -> list[np.ndarray] | None:
+    """Submatrices whose permanents multiply. None if there is no perfect matching.
+
+    To keep the cycles, as α ≠ 1 needs, a block must have the same rows as columns.
+    """
+    if len(matrix) and matrix.all():
+        return [matrix]
+    if keep_cycles:
+        pruned = prune(matrix)
+        return None if pruned is None else [pruned[np.ix_(k, k)] for k in components(pruned != 0)]
+    found = matching_blocks(matrix)
+    return None if found is None else [matrix[np.ix_(*block)] for block in found]
+
+
 def components(pattern: np.ndarray) -> list[np.ndarray]:
     """The nodes of each strong component."""
     if pattern.all():

@@ -1,0 +1,131 @@
+import math
+
+import numpy as np
+import pytest
+from checks import assert_unbiased
+
+import smc_core as smc
+from smc_core.engine.resampling import SCHEMES
+from smc_core.models.permanent import SAMPLERS, entry_chances, generators, prepare
+
+# Uneven entries, with zeros that leave dead ends and forced columns.
+MATRIX = np.random.default_rng(0).uniform(0.3, 2, (10, 10)) * generators.random(10, 0.6, seed=1)
+
+
+def log_estimates(sampler, n_particles, repeats, **options):
+    runs = (sampler.start(n_particles, seed, **options).advance() for seed in range(repeats))
+    return [sampler.log_estimate(run) for run in runs]
+
+
+@pytest.mark.parametrize("alpha", [0.2, 1, 5])
+@pytest.mark.parametrize(
+    ("method", "cycles", "options"),
+    [("guided", None, {})]
+    + [(method, cycles, {}) for method in ("is", "smc", "dpf") for cycles in (False, True)]
+    + [("dpf", cycles, {"merge": False}) for cycles in (False, True)],
+)
+def test_every_estimator_is_unbiased(alpha, method, cycles, options):
+    sampler = prepare(MATRIX, alpha, method, cycles=cycles)
+    logs = log_estimates(sampler, 60 if method == "dpf" else 200, 800, **options)
+    assert np.std(np.exp(logs)) > 0
+    assert_unbiased(logs, smc.permanent(MATRIX, alpha).log_value)
+
+
+@pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.parametrize("threshold", [0, 0.5, 1])
+def test_each_scheme_and_threshold_is_unbiased(scheme, threshold):
+    logs = log_estimates(prepare(MATRIX), 8, 600, scheme=scheme, threshold=threshold)
+    assert_unbiased(logs, smc.permanent(MATRIX).log_value)
+
+
+@pytest.mark.parametrize("alpha", [1, 0.5])
+@pytest.mark.parametrize("merge", [False, True])
+def test_the_dpf_is_exact_when_everything_fits(alpha, merge):
+    found = smc.permanent(MATRIX[:7, :7], alpha, method="dpf", n_particles=5040, merge=merge)
+    assert found.exact
+    assert found.value == pytest.approx(smc.permanent(MATRIX[:7, :7], alpha).value)
+
+
+def test_merging_needs_only_one_particle_for_each_set():
+    assert smc.permanent(np.ones((8, 8)), method="dpf", n_particles=70).exact
+    assert not smc.permanent(np.ones((8, 8)), method="dpf", n_particles=70, merge=False).exact
+
+
+def log_tilings(side):
+    """Kasteleyn's product."""
+    squares = 4 * np.cos(np.pi * np.arange(1, side // 2 + 1) / (side + 1)) ** 2
+    return np.log(squares[:, None] + squares).sum()
+
+
+@pytest.mark.parametrize(
+    ("matrix", "alpha", "log_truth", "its_error", "most_error"),
+    [
+        (generators.k100(), 1, 261.7215, 0.0018, 0.01),
+        (generators.k100(), 0.5, 256.5759, 0.0013, 0.005),
+        (generators.tridiagonal_part(generators.k100()), 0.5, math.log(1.91086904e-16), 0, 0.005),
+        (generators.board(16, 16), 1, log_tilings(16), 0, 0.01),
+        (generators.staircase(100), 1, 99 * math.log(2), 0, 0.01),
+        (np.ones((40, 40)), 1, math.lgamma(41), 0, 0.01),
+    ],
+)
+def test_the_default_estimate_is_reliable(matrix, alpha, log_truth, its_error, most_error):
+    found = smc.permanent(matrix, alpha, method="guided")
+    assert found.reliable
+    assert found.std_error <= most_error
+    assert abs(found.log_value - log_truth) <= 4 * math.hypot(found.std_error, its_error)
+
+
+def test_the_standard_error_matches_the_spread_over_seeds():
+    sampler = prepare(generators.board(8, 8))
+    found = [sampler.estimate(100, seed) for seed in range(60)]
+    spread = np.std([estimate.log_value for estimate in found])
+    assert 0.7 < np.mean([estimate.std_error for estimate in found]) / spread < 1.4
+
+
+def test_plain_sampling_owns_up_when_it_fails():
+    assert not smc.permanent(generators.board(16, 16), method="is", n_particles=200).reliable
+
+
+@pytest.mark.parametrize("alpha", [1, 0.5])
+def test_entries_of_any_size(alpha):
+    scales = 10.0 ** np.random.default_rng(2).uniform(-140, 140, (2, 10))
+    found = smc.permanent(MATRIX * np.outer(*scales), alpha, method="guided")
+    truth = smc.permanent(MATRIX, alpha).log_value + np.log(scales).sum()
+    assert found.std_error < 0.01
+    assert abs(found.log_value - truth) < 4 * found.std_error
+
+
+def test_a_seed_fixes_the_numbers_however_a_run_is_chunked():
+    first, other, again = (smc.permanent(MATRIX, method="guided", seed=s) for s in (7, 8, 7))
+    assert first == again != other
+    sampler = prepare(MATRIX, 0.5)
+    whole, chunked = sampler.start(50, 3).advance(), sampler.start(50, 3).advance(3).advance()
+    assert sampler.log_estimate(whole) == sampler.log_estimate(chunked)
+
+
+@pytest.mark.parametrize("method", SAMPLERS)
+def test_weighted_columns_give_each_entrys_chance(method):
+    sampler = prepare(MATRIX, method=method)
+    run = sampler.start(40_000, merge=False).advance(3)
+    chosen = sampler.columns(run)[run.weights.argmax()] >= 0
+    assert set(np.flatnonzero(chosen)) == set(sampler.row_order[:3])
+    columns = sampler.columns(run.advance())
+    assert (np.sort(columns[run.weights > 0]) == np.arange(10)).all()
+    found = [np.bincount(row.clip(0), run.weights, 10) for row in columns.T]
+    assert np.array(found) == pytest.approx(entry_chances(MATRIX), abs=0.03)
+    assert run.log_evidences[-1] + sampler.log_offset == pytest.approx(sampler.log_estimate(run))
+
+
+@pytest.mark.parametrize("method", SAMPLERS)
+def test_every_particle_dies_when_there_is_no_matching(method):
+    sampler = prepare([[1, 0, 0], [1, 0, 0], [1, 1, 1]], method=method)
+    assert sampler.impossible
+    assert sampler.start(10).advance().died_at == 2
+
+
+@pytest.mark.parametrize("method", SAMPLERS)
+def test_negative_terms_are_refused(method):
+    with pytest.raises(smc.InputError, match="row 1, column 2 is negative"):
+        smc.permanent([[1, -1], [1, 1]], method=method)
+    with pytest.raises(smc.InputError, match="α > 0"):
+        smc.permanent(MATRIX, -1, method=method)
