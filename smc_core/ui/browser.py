@@ -12,6 +12,7 @@ from typing import Any
 import streamlit as st
 from streamlit.components.v1 import declare_component
 
+from smc_core.ui import settings
 from smc_core.ui.streams import to_json
 
 _STATIC = Path(__file__).parent / "static"
@@ -37,10 +38,10 @@ def mount(module: str, key: str, data: dict[str, Any], **callbacks: Callable[[],
 
 def editor(module: str, key: str, data: dict[str, Any], on_edit: Callable[[Any], None]) -> None:
     """Draw a subclass of static/editor.js. `on_edit` gets each edit before the page reruns."""
+
+    def receive() -> None:
+        settings.touch()
+        on_edit(st.session_state[key]["edit"]["value"])
+
     edit = st.session_state.get(key, {}).get("edit") or {}
-    mount(
-        module,
-        key,
-        {**data, "seen": edit.get("stamp", 0)},
-        on_edit_change=lambda: on_edit(st.session_state[key]["edit"]["value"]),
-    )
+    mount(module, key, {**data, "seen": edit.get("stamp", 0)}, on_edit_change=receive)

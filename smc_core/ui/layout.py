@@ -52,7 +52,7 @@ def lab(name: str) -> Iterator[None]:
         yield
     except InputError as error:
         st.error(plain(error))
-    settings.write_link()
+    settings.leave()
     if warming_up():
         with st.sidebar:
             _compiling_notice()
@@ -71,6 +71,8 @@ def how_it_works(name: str, *sources: Any) -> None:
     with st.expander("How it works"):
         st.markdown((ASSETS / "explanations" / f"{name}.md").read_text("utf-8"))
     if sources:
-        box = st.expander("The model's source", key=f"source-{name}", on_change="rerun")
+        box = st.expander(
+            "The model's source", key=settings.widget_key("source"), on_change="rerun"
+        )
         if box.open:
             box.code("\n\n".join(inspect.getsource(source) for source in sources), "python")

@@ -26,6 +26,8 @@ def play(show: Callable[..., Show], *arguments: Any, key: str = "main", **keywor
 
 @st.fragment
 def _player(show: partial[Show], identity: str, key: str, seeded: bool) -> None:
+    if settings.outdated():
+        st.rerun()
     request = st.session_state.get(key, {}).get("request") or {}
     if request.get("run") != identity:
         request = {"offset": 0, "wanted": _FIRST_ITEMS}

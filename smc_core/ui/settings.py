@@ -39,6 +39,7 @@ def _of(name: str | None = None) -> _Page:
 
 def enter(name: str) -> None:
     """On arriving at a page, settings in the link replace the ones remembered."""
+    st.session_state["drawn"] = None
     if st.session_state.get("page") != name:
         st.session_state["page"] = name
         state = _of()
@@ -48,9 +49,30 @@ def enter(name: str) -> None:
             state.texts, state.data = linked, {}
 
 
-def write_link() -> None:
+def leave() -> None:
+    """After a page's script: write its link, and note the widget values that it was drawn for."""
+    st.session_state["drawn"] = _widget_values()
     if st.query_params.to_dict() != _of().texts:
         st.query_params.from_dict(_of().texts)
+
+
+def outdated() -> bool:
+    """Whether a setting has changed since the page was drawn.
+
+    Streamlit's front end sends changes that coincide as one request. If a fragment's is among them,
+    only that fragment reruns, so a fragment that reruns often must ask this.
+    """
+    return st.session_state.get("drawn") not in (None, _widget_values())
+
+
+def touch() -> None:
+    """Count a change that is not a widget's value as one that `outdated` notices."""
+    st.session_state["widget-touches"] = st.session_state.get("widget-touches", 0) + 1
+
+
+def _widget_values() -> dict[Any, Any]:
+    state = st.session_state
+    return {key: state[key] for key in state if str(key).startswith("widget-")}
 
 
 def get(key: str) -> str | None:
@@ -67,6 +89,7 @@ def remember(key: str, text: str | None) -> None:
 
 def update(on_page: str | None = None, /, **values: object) -> None:
     """Change settings from a callback, as a preset does. None restores a default."""
+    touch()
     state = _of(on_page)
     for key, value in values.items():
         state.data.pop(key, None)
@@ -83,11 +106,12 @@ def as_text(value: object) -> str:
 
 
 def widget_key(key: str) -> str:
-    return f"{page()}-{key}-{_of().visit}-{_of().revisions.get(key, 0)}"
+    return f"widget-{page()}-{key}-{_of().visit}-{_of().revisions.get(key, 0)}"
 
 
 def keep(key: str, value: Any, dump: Callable[[Any], bytes], on_page: str | None = None) -> None:
     """Keep an array or a graph for a page, and put it in that page's link if it fits."""
+    touch()
     state = _of(on_page)
     state.data[key] = value
     state.texts.pop(key, None)

@@ -101,3 +101,21 @@ def test_long_work_shows_progress_and_can_be_cancelled(open_lab):
     expect(lab.player.get_by_role("button", name="Resume")).to_be_visible()
     lab.open("filters?view=repeat").finish()
     assert abs(lab.number("mean Ẑ / Z") - 1) < 0.3
+
+
+def test_a_change_that_coincides_with_a_request_for_frames_is_not_lost(open_lab):
+    lab = open_lab("filters?steps=2000").ready()
+    lab.press("Pause")
+    with lab.new_run():
+        lab.page.evaluate(
+            """async () => {
+                await new Promise(done => setTimeout(done, 500));
+                const scrubber = document.querySelector('[aria-label=Scrub]');
+                scrubber.value = scrubber.max;
+                scrubber.dispatchEvent(new Event('input'));
+                const repeat = [...document.querySelectorAll('button')]
+                    .find(button => button.innerText === 'Repeat');
+                requestAnimationFrame(() => repeat.click());
+            }"""
+        )
+    assert "relative variance" in lab.stats
