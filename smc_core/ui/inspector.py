@@ -24,6 +24,10 @@ class Truth:
 
     log_value: float | np.ndarray
     label: str = "exact"
+    std_error: float = 0.0  # of a reference run
+
+    def text(self, value: float) -> str:
+        return decimal(value) + (f" ± {self.std_error:.2g}" if self.std_error else "")
 
     @property
     def final(self) -> float:
@@ -171,7 +175,7 @@ class Inspector:
         estimate = run.log_evidence + self.log_offset
         stats = {f"log {self.quantity}": decimal(estimate)}
         if self.truth:
-            stats[self.truth.label] = decimal(self._truth_so_far(run)[-1])
+            stats[self.truth.label] = self.truth.text(self._truth_so_far(run)[-1])
         stats["ESS"] = f"{run.ess[-1]:,.1f} of {run.n_particles:,}"
         stats["largest weight"] = f"{run.max_weights[-1]:.1%}"
         frame.stats = frame.stats | stats

@@ -103,7 +103,7 @@ def _frame(logs: np.ndarray, seconds: float, truth: Truth | None) -> Frame:
     caption = f"The logs spread by {finite.std():.3g}."
     if truth:
         replace["spread.truth"] = {"x": [centre] * 2, "y": upright}
-        stats[truth.label] = decimal(centre)
+        stats[truth.label] = truth.text(centre)
         stats["mean Ẑ / Z"] = f"{means[-1]:.3g} ± {errors[-1]:.2g}"
         stats["bias of log Ẑ"] = decimal(logs.mean() - centre)
         caption += f" Averaged as values, the runs give **{means[-1]:.3g} times** the truth."

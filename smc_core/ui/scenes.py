@@ -59,3 +59,8 @@ class Frame:
 
 
 Show = Iterator[Scene | Frame]
+
+
+def still(panels: dict[str, Panel], frame: Frame) -> Show:
+    yield Scene(panels, "still")
+    yield frame

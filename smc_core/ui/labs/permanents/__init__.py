@@ -1,0 +1,19 @@
+"""The Permanents lab."""
+
+from smc_core.ui.labs.permanents.shows import (
+    METHODS,
+    board_shape,
+    choose_options,
+    permanent_repeats,
+    permanent_run,
+    warm_up,
+)
+
+__all__ = [
+    "METHODS",
+    "board_shape",
+    "choose_options",
+    "permanent_repeats",
+    "permanent_run",
+    "warm_up",
+]
