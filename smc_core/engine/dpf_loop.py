@@ -16,7 +16,7 @@ import numpy as np
 from smc_core.engine.cloud import Cloud, Trace, copy_into, inherit, record_ancestors, record_step
 from smc_core.engine.compiling import kernel
 from smc_core.engine.model import branch, descend, finished, summarise
-from smc_core.engine.vector_math import scramble
+from smc_core.engine.vector_math import noise_key, scramble, uniform_at
 from smc_core.engine.weights import normalise
 
 
@@ -40,7 +40,7 @@ def dpf_loop(
                 brood = children[count:]
                 size = branch(model, step, particles[parent], brood)
                 count += _adopt(brood[:size], parent, log_weights[parent])
-        count, trace.resampled[step] = _select(children[:count], merge, cloud, rng.random())
+        count, trace.resampled[step] = _select(children[:count], merge, cloud, rng)
         inherit(particles, ancestors[:count], spare)
         particles, spare, swapped = spare, particles, not swapped
         for k in range(count):
@@ -70,12 +70,14 @@ def _adopt(brood: np.ndarray, parent: int, log_weight: float) -> int:
 
 
 @kernel
-def _select(children: np.ndarray, merge: bool, cloud: Cloud, offset: float) -> tuple[int, bool]:
+def _select(
+    children: np.ndarray, merge: bool, cloud: Cloud, rng: np.random.Generator
+) -> tuple[int, bool]:
     """Bring the survivors to the front. Returns their number, and whether any were thinned out."""
-    count = _merge(children) if merge else len(children)
+    count = _merge(children, noise_key(rng)) if merge else len(children)
     crowded = count > len(cloud.weights)
     if crowded:
-        count = _thin_children(children[:count], len(cloud.weights), offset)
+        count = _thin_children(children[:count], len(cloud.weights), rng.random())
     cloud.log_weights.fill(-np.inf)
     cloud.ancestors.fill(0)
     for k in range(count):
@@ -85,8 +87,8 @@ def _select(children: np.ndarray, merge: bool, cloud: Cloud, offset: float) -> t
 
 
 @kernel
-def _merge(children: np.ndarray) -> int:
-    """Join children with equal keys. The heavier one's history stands for both."""
+def _merge(children: np.ndarray, noise: int) -> int:
+    """Join children with equal keys. One history, drawn by weight, stands for them all."""
     mask = 1
     while mask < 2 * len(children):
         mask = 2 * mask + 1
@@ -103,9 +105,10 @@ def _merge(children: np.ndarray) -> int:
             count += 1
         else:
             old, new = children[places[slot]]["log_term"], children[k]["log_term"]
-            if new > old:
+            joined = np.logaddexp(old, new)
+            if uniform_at(noise + k) < math.exp(new - joined):
                 children[places[slot]] = children[k]
-            children[places[slot]]["log_term"] = np.logaddexp(old, new)
+            children[places[slot]]["log_term"] = joined
     return count
 
 

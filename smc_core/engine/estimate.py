@@ -89,7 +89,8 @@ class Estimate:
             return "0"
         significant = 10 if self.exact else 5
         if abs(self.log_value) < 700:
-            return f"{self.value:.{significant}g}"
+            rounded = float(f"{self.value:.{significant}g}")
+            return f"{rounded:,.10g}" if abs(rounded) < 1e10 else f"{rounded:.{significant}g}"
         exponent, rest = divmod(self.log_value / math.log(10), 1)
         return f"{self.sign * 10**rest:.{significant}g}e{exponent:+.0f}"
 
