@@ -3,6 +3,7 @@
 from smc_core.engine.estimate import Estimate
 from smc_core.engine.repeats import repeat
 from smc_core.engine.run import Run
+from smc_core.engine.schedules import Schedule
 from smc_core.errors import InputError
 from smc_core.files import read_graph, read_matrix, read_points, read_series
 from smc_core.models.collapse import weight_collapse
@@ -17,6 +18,7 @@ from smc_core.models.series import (
     exact_filter,
     particle_filter,
 )
+from smc_core.models.tempering import ising_partition
 
 __all__ = [
     "CategoricalHMM",
@@ -26,10 +28,12 @@ __all__ = [
     "LocalLevel",
     "PoissonHMM",
     "Run",
+    "Schedule",
     "StochasticVolatility",
     "alpha_polynomial",
     "exact_filter",
     "grow_network",
+    "ising_partition",
     "network_likelihood",
     "particle_filter",
     "permanent",

@@ -21,6 +21,12 @@ MAX_ENSEMBLE_VALUES = 5_000_000
 MAX_RING_SITES = 10_000
 MAX_FORGETTING_STATES = 10
 MAX_STAGES = 10_000
+MAX_MOVES = 10**9
+MAX_MATCHING_SIDE = 60
+MAX_MODES = 12
+MAX_TEMPERED_DIMENSION = 10_000
+MAX_TEMPERING_WORK = 1e12  # in units of about a nanosecond
+MAX_ELIMINATION_ENTRIES = 2**29
 
 
 def require_at_most(amount: float, limit: float, what: str) -> None:
