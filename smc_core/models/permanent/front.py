@@ -13,7 +13,7 @@ from smc_core.models.permanent.exact import QUICK_WORK, exact_within
 from smc_core.models.permanent.matrices import as_alpha, as_matrix
 from smc_core.models.permanent.sampler import SAMPLERS, prepare
 
-METHODS = ("auto", "exact", *SAMPLERS)
+METHODS = ("auto", "exact", *SAMPLERS, "adaptive", "annealing")
 
 
 def permanent(
@@ -29,12 +29,17 @@ def permanent(
 
     `method` is "exact", "guided" (the best estimator) or "auto" (exact if that is quick, else
     guided). "is", "smc" and "dpf" are the textbook estimators, which are far noisier.
+    "adaptive" and "annealing" temper a chain on matchings; see `smc_core.models.matchings`.
     An estimate is the mean of `repeats` independent runs of `n_particles` each. Other options,
     such as `threshold`, `scheme` and `merge`, are those of `Run`.
     """
     if method not in METHODS:
         raise InputError(f"Unknown method {method!r}; use {', '.join(METHODS)}.")
     matrix, alpha = as_matrix(matrix), as_alpha(alpha)
+    if method in ("adaptive", "annealing"):
+        from smc_core.models.matchings import estimate_permanent  # which builds on this package
+
+        return estimate_permanent(matrix, alpha, method, n_particles, seed, **options)
     if method in ("auto", "exact"):
         can_sample = alpha > 0 and not (matrix < 0).any()
         may_sample = can_sample and method == "auto"
