@@ -1,6 +1,6 @@
 """A visitor's own series, matrix, graph or points: uploaded or pasted, with what was read shown."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +8,7 @@ import streamlit as st
 
 from smc_core import files
 from smc_core.errors import InputError
-from smc_core.ui import settings
+from smc_core.ui import controls, settings
 from smc_core.ui.controls import plain
 
 _PREVIEW = 6
@@ -27,6 +27,12 @@ class Kind:
 
     def keep(self, value: Any, on_page: str | None = None) -> None:
         settings.keep(self.name, value, self.dump, on_page)
+
+    def adopt(self, value: Any, on_page: str | None = None) -> None:
+        """Keep `value`, and turn the page's menu to it."""
+        self.keep(value, on_page)
+        if on_page or settings.get(f"{self.name}_source") != "own":
+            settings.update(on_page, **{f"{self.name}_source": "own"})
 
     def kept(self) -> Any:
         return settings.kept(self.name, self.load)
@@ -53,6 +59,35 @@ GRAPH = Kind(
     "An edge list, adjacency table, Matrix Market, GraphML, GML, GEXF, Pajek, graph6 or JSON",
     "a b\nb c",
 )
+
+
+@dataclass(frozen=True)
+class Source:
+    """An entry of a menu. `make` draws its own controls and returns the data."""
+
+    label: str
+    make: Callable[[], Any]
+
+
+def from_menu(
+    kind: Kind, sources: Mapping[str, Source], blank: Callable[[], Any], default: str = ""
+) -> Any:
+    """One of `sources`, or the visitor's own data, which starts as `blank()`."""
+    labels = {name: source.label for name, source in sources.items()} | {"own": "Your own"}
+    text = "Any of these can then be edited."
+    name = controls.choice(kind.name.title(), f"{kind.name}_source", labels, default, help=text)
+    value = own_data(kind) if name == "own" else sources[name].make()
+    if value is None:
+        st.info(f"Load a {kind.name}, or edit this small one.")
+        return blank()
+    return value
+
+
+def editing(kind: Kind, place: Any) -> Any:
+    """The fold in `place` that holds an editor, or None while it is shut."""
+    key = settings.widget_key(f"editing-{kind.name}")
+    box = place.expander(f"Edit the {kind.name}", key=key, on_change="rerun")
+    return box if box.open else None
 
 
 def own_data(kind: Kind, check: Callable[[Any], object] = lambda value: None) -> Any:

@@ -1,7 +1,7 @@
 """A square matrix from a generator, a file or the editor."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,17 +12,10 @@ from smc_core import files
 from smc_core.errors import InputError
 from smc_core.models.permanent import generators
 from smc_core.ui import browser, controls, data_input, settings
+from smc_core.ui.data_input import Source
 
 MAX_EDITED_SIDE = 40
 SQUARE_MATRIX = replace(data_input.MATRIX, load=partial(files.load_matrix, square=True))
-
-
-@dataclass(frozen=True)
-class Source:
-    """An entry of the menu. `make` draws its own controls and returns the matrix."""
-
-    label: str
-    make: Callable[[], np.ndarray]
 
 
 def _size() -> int:
@@ -60,42 +53,28 @@ GENERATORS = {
 
 def matrix_input(editor_box: Any, sources: Mapping[str, Source] = GENERATORS) -> np.ndarray:
     """Draw the menu here and the editor in `editor_box`. An edit makes the matrix the visitor's."""
-    labels = {name: source.label for name, source in sources.items()} | {"own": "Your own"}
-    name = controls.choice("Matrix", "source", labels, help="Any of these can then be edited.")
-    matrix = data_input.own_data(SQUARE_MATRIX) if name == "own" else sources[name].make()
-    if matrix is None:
-        st.info("Load a matrix, or edit this one.")
-        matrix = generators.derangements(5)
-    with editor_box:
-        _editor(matrix)
+    matrix = data_input.from_menu(SQUARE_MATRIX, sources, lambda: generators.derangements(5))
+    if box := data_input.editing(SQUARE_MATRIX, editor_box):
+        with box:
+            _editor(matrix)
+            data_input.download(SQUARE_MATRIX, matrix)
     return matrix
 
 
 def _editor(matrix: np.ndarray) -> None:
-    box = st.expander("Edit the matrix", key=settings.widget_key("editing"), on_change="rerun")
-    if not box.open:
+    if len(matrix) > MAX_EDITED_SIDE:
+        st.caption(f"Up to {MAX_EDITED_SIDE} rows can be edited here. Edit the download instead.")
         return
-    with box:
-        if len(matrix) > MAX_EDITED_SIDE:
-            st.caption(
-                f"Up to {MAX_EDITED_SIDE} rows can be edited here. Edit the download instead."
-            )
-        else:
-            # Entries travel as text, which JavaScript cannot round.
-            cells = [[str(entry).removesuffix(".0") for entry in row] for row in matrix.tolist()]
-            data = {"value": cells, "most": MAX_EDITED_SIDE}
-            browser.editor("matrix_editor", f"matrix-editor-{settings.page()}", data, _keep_edit)
-        if problem := st.session_state.pop("matrix problem", None):
-            st.error(controls.plain(problem))
-        data_input.download(SQUARE_MATRIX, matrix)
+    # Entries travel as text, which JavaScript cannot round.
+    cells = [[str(entry).removesuffix(".0") for entry in row] for row in matrix.tolist()]
+    data = {"value": cells, "most": MAX_EDITED_SIDE}
+    browser.editor("matrix_editor", f"matrix-editor-{settings.page()}", data, _keep_edit)
+    if problem := st.session_state.pop("matrix problem", None):
+        st.error(controls.plain(problem))
 
 
 def _keep_edit(cells: list[list[str]]) -> None:
     try:
-        matrix = SQUARE_MATRIX.load("\n".join(map("\t".join, cells)).encode()).value
+        SQUARE_MATRIX.adopt(SQUARE_MATRIX.load("\n".join(map("\t".join, cells)).encode()).value)
     except InputError as error:
         st.session_state["matrix problem"] = str(error)
-    else:
-        SQUARE_MATRIX.keep(matrix)
-        if settings.get("source") != "own":
-            settings.update(source="own")

@@ -8,13 +8,15 @@ def expect_permanent(lab, text):
 
 @pytest.mark.parametrize("method", ["guided", "is", "dpf"])
 def test_each_method_counts_the_tilings_of_a_board(open_lab, method):
-    lab = open_lab(f"permanents?source=board&rows=4&columns=4&n=5000&method={method}").finish()
+    lab = open_lab(
+        f"permanents?matrix_source=board&rows=4&columns=4&n=5000&method={method}"
+    ).finish()
     assert lab.stats["exact permanent"] == "36"
     assert lab.number("this run") == pytest.approx(36, rel=0.15)
 
 
 def test_no_edit_is_lost(open_lab):
-    lab = open_lab("permanents?source=banded&size=2&width=0").ready()
+    lab = open_lab("permanents?matrix_source=banded&size=2&width=0").ready()
     lab.unfold("Edit the matrix")
     lab.press("Type")
     lab.type("row 1, column 2", 2)
@@ -39,13 +41,13 @@ def test_a_matrix_market_upload_gets_its_exact_integer(open_lab, tmp_path):
     path.write_text(
         "\n".join(["%%MatrixMarket matrix coordinate pattern general", "21 21 441", *entries])
     )
-    lab = open_lab("permanents?source=own").ready()
+    lab = open_lab("permanents?matrix_source=own").ready()
     lab.upload(path)
     expect_permanent(lab, "51,090,942,171,709,440,000")
 
 
 def test_negative_entries_get_the_exact_method(open_lab):
-    lab = open_lab("permanents?source=own").ready()
+    lab = open_lab("permanents?matrix_source=own").ready()
     lab.type("Or paste it", "1 -2\n3 4")
     expect_permanent(lab, "-2")
     assert "negative" in lab.caption

@@ -39,7 +39,7 @@ def choose_options(method: str) -> dict[str, Any]:
 
 def board_shape(matrix: np.ndarray) -> tuple[int, int] | None:
     """The board that the menu chose, so that matchings can be drawn as dominoes."""
-    if settings.get("source") != "board":
+    if settings.get("matrix_source") != "board":
         return None
     rows = int(settings.get("rows") or 8)
     return rows, 2 * len(matrix) // rows
