@@ -118,7 +118,7 @@ def own_data(kind: Kind, check: Callable[[Any], object] = lambda value: None) ->
             read(st.session_state[f"{key}-text"].encode(), "")
 
     st.file_uploader(
-        f"Upload a {kind.name} file",
+        f"Upload your {kind.name} file",
         key=f"{key}-file",
         on_change=read_upload,
         help=f"{kind.formats}. It may be gzipped.",
