@@ -29,10 +29,15 @@ class Needed(NamedTuple):
     measured: bool
 
     def __str__(self) -> str:
-        count = f"10^{self.log10_count:,.1f}"
+        count = power_of_ten(self.log10_count)
         if self.log10_count < 6:
             count = f"{float(f'{10**self.log10_count:.2g}'):,.0f}"
         return f"about {count} ({'measured' if self.measured else 'extrapolated'})"
+
+
+def power_of_ten(exponent: float) -> str:
+    """The nearest whole power, such as 10¹⁹."""
+    return "10" + str(round(exponent)).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
 def particles_needed(

@@ -117,7 +117,7 @@ def test_the_count_needed_halves_the_largest_weight(spectrum):
 
 
 def test_counts_past_the_budget_are_labelled_extrapolated():
-    assert str(particles_needed(1000)) == "about 10^91.4 (extrapolated)"
+    assert str(particles_needed(1000)) == "about 10⁹¹ (extrapolated)"
     assert not particles_needed(20, budget=0).measured
 
 
