@@ -19,7 +19,6 @@ from smc_core.engine.resampling import SCHEMES
 from smc_core.errors import InputError
 
 _CHUNK_SECONDS = 0.05
-_FIRST_CHUNK_BYTES = 2**22
 _BYTES_PER_PARTICLE = 40  # weights, ancestors and a step's temporaries
 _BYTES_PER_CHILD = CHILD.itemsize + 32  # with the tables for merging and thinning
 
@@ -32,6 +31,8 @@ class Run:
     `ancestry` keeps every step's particles and parents. `origins` keeps only each particle's
     ancestor at the start of the last `advance`, which is enough to draw a tree as it grows.
     """
+
+    _first_chunk_bytes = 2**22  # of particles, times steps; later chunks are sized by the clock
 
     def __init__(
         self,
@@ -73,7 +74,7 @@ class Run:
         """Take up to `n_steps` more steps, or all that remain."""
         last = self.n_steps if n_steps is None else min(self.step + n_steps, self.n_steps)
         self._trace.origins[:] = np.arange(len(self._trace.origins))
-        chunk = max(1, _FIRST_CHUNK_BYTES // max(self._cloud.particles.nbytes, 1))
+        chunk = max(1, self._first_chunk_bytes // max(self._cloud.particles.nbytes, 1))
         while self.step < last and not self.done:
             checkpoint()
             started = perf_counter()

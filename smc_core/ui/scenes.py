@@ -26,6 +26,7 @@ class Panel:
     timeline: bool = False  # x is the run's clock: it shows the cursor, and zooms with its kin
     pinned: tuple[str, ...] = ()  # the traces that "Pin" keeps
     help: str = ""
+    rows: int = 1  # of the grid, to stand beside a stack of panels
 
 
 @dataclass

@@ -63,6 +63,7 @@ export class Chart {
     if (revision !== this.revision) this.zoomed = null;
     this.revision = revision;
     this.root.style.setProperty("--span", panel.width);
+    this.root.style.setProperty("--rows", panel.rows);
     this.root.classList.toggle("narrow", panel.width <= 3);
     this.plot.style.height = `${panel.height}px`;
     const named = Object.values(panel.traces).filter((t) => t.name && t.showlegend !== false && t.type !== "heatmap");
@@ -98,6 +99,7 @@ export class Chart {
       Plotly.react(this.plot, data, this.layout(layout, kept.length ? pinned.layout : {}), this.config);
       if (first) this.listen();
       this.drawn = { state, pinned };
+      this.root.dispatchEvent(new Event("smc-drawn", { bubbles: true }));
     }
     this.placeCursor(cursor);
   }
