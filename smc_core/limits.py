@@ -7,6 +7,7 @@ MAX_UNPACKED_BYTES = 2 * MAX_FILE_BYTES
 MAX_NODES = 20_000
 MAX_EDGES = 1_000_000
 MAX_NODE_SETS = 2_000_000  # for an exact network likelihood: a few seconds
+MAX_NETWORK_WORK = 1e12  # in units of about a nanosecond
 MAX_MATRIX_SIDE = 2_000
 MAX_CELLS = MAX_MATRIX_SIDE**2
 MAX_OBSERVATIONS = 100_000

@@ -1,5 +1,6 @@
 """Duplication-attachment networks: growth, the exact likelihood and its estimators."""
 
+from smc_core.models.network.curves import likelihood_curve
 from smc_core.models.network.exact import ExactLikelihood, TooManySetsError
 from smc_core.models.network.growth import Theta, as_theta, grow_network
 from smc_core.models.network.guided import GuidedLikelihood
@@ -17,6 +18,7 @@ __all__ = [
     "TooManySetsError",
     "as_theta",
     "grow_network",
+    "likelihood_curve",
     "network_likelihood",
     "prepare_likelihood",
 ]

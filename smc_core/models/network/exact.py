@@ -14,6 +14,7 @@ from numba import int64
 
 from smc_core import limits
 from smc_core.engine.compiling import kernel
+from smc_core.engine.estimate import Estimate
 from smc_core.engine.progress import checkpoint
 from smc_core.engine.vector_math import vector_exp
 from smc_core.errors import InputError
@@ -25,12 +26,13 @@ from smc_core.models.network.catalogue import (
     terms_key,
 )
 from smc_core.models.network.growth import as_theta
-from smc_core.models.network.network import Network, as_network
+from smc_core.models.network.network import NO_AGES, Network, as_network
 from smc_core.models.network.omega import list_terms
 from smc_core.models.network.remnant import Links, has_bit, remnant_in
 
 # The work of looking at one set is counted as the graph's nodes and edges, over this.
 _LOOKS_PER_UNIT = 100
+_SETTLED_WIDTH, _FORESIGHT_MARGIN = 5000, 4
 
 
 class TooManySetsError(InputError):
@@ -64,6 +66,9 @@ class ExactLikelihood:
         """log L(θ). The other arguments are ignored, so that this can stand in for an estimator."""
         return float(self._recurse(theta)[0][0] + self._log_constant)
 
+    def estimate(self, theta: Any, n_particles: Any = None, seed: Any = None) -> Estimate:
+        return exactly(self.log_likelihood(theta))
+
     def log_likelihoods(self, thetas: Any) -> np.ndarray:
         values = np.empty(len(thetas))
         for k, theta in enumerate(thetas):
@@ -71,11 +76,11 @@ class ExactLikelihood:
             values[k] = self.log_likelihood(theta)
         return values
 
-    def mean_births(self, theta: Any) -> np.ndarray:
-        """(n,): each node's posterior mean place in the order of arrival. See `mean_births`."""
+    def mean_births(self, theta: Any, seed: Any = None) -> np.ndarray:
+        """(n,): each node's posterior mean place in the order of arrival."""
         network, (log_futures, log_weights) = self.network, self._recurse(theta)
         if log_futures[0] == -math.inf:
-            raise InputError("No history can give this graph at this θ, so its nodes have no ages.")
+            raise InputError(NO_AGES)
         starts, nodes, targets, kinds = self._lattice
         visits, lead = np.r_[1.0, np.zeros(self.n_sets - 1)], np.zeros(network.n_nodes)
         for step in range(network.n_steps):
@@ -92,6 +97,33 @@ class ExactLikelihood:
     def _recurse(self, theta: Any) -> tuple[np.ndarray, np.ndarray]:
         log_weights = self._catalogue.log_weights(self.network, as_theta(theta))
         return _log_futures(self._lattice, log_weights, self._log_ranks), log_weights
+
+
+def exactly(log_value: float) -> Estimate:
+    return Estimate(float(log_value), exact=True, method="exact", sign=int(log_value > -math.inf))
+
+
+def exact_if_quick(network: Network, effort: float = 1.0) -> ExactLikelihood | None:
+    """At the default effort that is any graph of up to 20 nodes, and many larger ones."""
+    try:
+        return ExactLikelihood(network, max_sets=effort * 2**20)
+    except TooManySetsError:
+        return None
+
+
+def _sets_foreseen(network: Network, levels: list[int], fan: int) -> float:
+    """At least this many sets, very probably, given the levels so far and their widest fan."""
+    # Of k removable nodes any may go, but for the last of some twins: 3^(k/2) sets or more.
+    sure = max(levels[-1], 3 ** min(fan / 2, 100))
+    widths, step = np.diff(levels), len(levels) - 2
+    if widths[-1] < _SETTLED_WIDTH:
+        return sure
+    # The levels widen and narrow much as binomial coefficients do.
+    later = np.arange(step, network.n_steps + 1)
+    ratios = (network.n_steps + 1 - later) / later
+    logs = np.cumsum(np.log(ratios[1:] / ratios[0] * widths[-1] / widths[-2]))
+    likely = widths[-1] * np.exp(logs.clip(max=100)).sum() / _FORESIGHT_MARGIN
+    return max(sure, min(likely, 2.0 ** min(network.n_nodes, 100)))
 
 
 def _twin_order(network: Network) -> tuple[np.ndarray, np.ndarray]:
@@ -122,20 +154,18 @@ def _build(network: Network, max_sets: float) -> tuple[Lattice, Catalogue, list[
         fans.append(np.bincount(sources, minlength=len(rows)))
         keys = keys[sources] + network.keys[nodes]
         targets, firsts = number_keys(keys)
-        # k unlike removable nodes lead to 2^k sets. New twins spoil at most half of them.
-        foreseen = 2.0 ** min(fans[-1].max() / (2 if step else 1), 100)
-        if max(levels[-1] + len(firsts), foreseen) > max_sets:
+        levels.append(levels[-1] + len(firsts))
+        if _sets_foreseen(network, levels, fans[-1].max()) > max_sets:
             raise TooManySetsError(
                 f"The exact likelihood of this graph passes through more than {max_sets:,.0f} sets "
                 'of nodes. Use method="guided", which is unbiased and gives its error.'
             )
         kinds, examples = number_keys(kind_keys[:count])
         parts.append(catalogue(network, rows, sources[examples], nodes[examples]))
-        columns.append((nodes.copy(), targets + levels[-1], kinds + n_kinds))
+        columns.append((nodes.copy(), targets + levels[-2], kinds + n_kinds))
         rows, keys = rows[sources[firsts]], keys[firsts]
         take_from_each(links, rows, work, nodes[firsts])
         n_kinds += len(examples)
-        levels.append(levels[-1] + len(rows))
     starts = np.cumsum(np.concatenate([[0], *fans, np.zeros(len(rows), int)])).astype(np.uint32)
     lattice = Lattice(starts, *(np.concatenate(column) for column in zip(*columns, strict=True)))
     return lattice, Catalogue.joined(parts), levels

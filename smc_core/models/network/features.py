@@ -2,32 +2,32 @@
 
 The log of each nudge's factor is a sum of a few parameters. Some belong to the very nodes
 concerned, and twins share those. Others are common to all nodes of a kind, so that what is learned
-in one part of the graph serves everywhere.
+in one part of the graph serves everywhere. A parameter's multiple sets how fast it is learned.
 """
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from smc_core.models.network.guide import FALLS, LEAVES, OPENS, STAGE, Guide, n_events
+from smc_core.models.network.guide import (
+    ENTERS,
+    EXITS,
+    FALLS,
+    LEAVES,
+    N_GAPS,
+    STAGE,
+    Guide,
+    n_events,
+)
 from smc_core.models.network.network import Network, row_starts
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-K: dict[str, Any] = {
-    "ratio": 0.88,
-    "fan": 48,
-    "knots": 5,
-    "opens": 1,
-    "falls": 1,
-    "far": 1,
-    "shared": 1.0,
-    "pair": 1.0,
-    "own": 1.0,
-    "level": 1.0,
-    "fallpair": 0.0,
-}
+_STAGE_RATIO = 0.8  # of the removals still to come, from one stage to the next
+_KNOTS = np.linspace(0, 1, 5) ** 1.5
+_HUB_DEGREE = 48  # past this a node is not a channel for nudges
+_MOST_PAIRS = 1e6
 _LARGEST_LOG_RATE = 300
 
 
@@ -40,26 +40,24 @@ class Nudges(NamedTuple):
 
 
 class Design:
-    """The linear map from parameters to the log factors of a guide."""
+    """The linear map from parameters to a guide's log factors. Only `mobile` nodes are nudged."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, mobile: np.ndarray) -> None:
         from scipy.sparse import block_diag
 
-        families = [_stages(network), *_departures(network), *_falls(network)]
+        families = [make(network, mobile) for make in (_stages, _departures, _falls, _gaps)]
         events = np.concatenate([family.events for family in families])
+        targets = np.concatenate([family.targets for family in families])
         order = np.argsort(events, kind="stable")
-        self.starts = row_starts(events, n_events(network))
-        self.targets = np.concatenate([family.targets for family in families])[order].astype(
-            np.int16
-        )
+        self._starts = row_starts(events, n_events(network))
+        self._targets = targets[order].astype(np.int16)
         self.matrix = block_diag([_matrix(family) for family in families], format="csr")[order]
-        self.n_parameters = self.matrix.shape[1]
 
     def guide(self, parameters: np.ndarray) -> Guide:
         logs = self.matrix @ parameters
         # No rate may reach 0 or ∞, or some histories could never be proposed.
-        reach = np.bincount(self.targets, np.abs(logs)).max(initial=0)
-        return Guide(self.starts, self.targets, np.exp(logs / max(1, reach / _LARGEST_LOG_RATE)))
+        reach = np.bincount(self._targets, np.abs(logs)).max(initial=0)
+        return Guide(self._starts, self._targets, np.exp(logs / max(1, reach / _LARGEST_LOG_RATE)))
 
 
 def _matrix(family: Nudges) -> "csr_array":
@@ -67,86 +65,81 @@ def _matrix(family: Nudges) -> "csr_array":
 
     count, blocks = len(family.events), []
     for names, multiples in family.features:
-        distinct, columns = np.unique(np.broadcast_to(names, count), return_inverse=True)
-        entries = (np.broadcast_to(multiples, count), (np.arange(count), columns))
-        blocks.append(csr_array(entries, shape=(count, len(distinct))))
-    matrix = hstack(blocks, format="csr")
-    matrix.eliminate_zeros()
-    return matrix
+        multiples = np.broadcast_to(multiples, count)
+        rows = np.flatnonzero(multiples)
+        distinct, columns = np.unique(np.broadcast_to(names, count)[rows], return_inverse=True)
+        blocks.append(csr_array((multiples[rows], (rows, columns)), shape=(count, len(distinct))))
+    return hstack(blocks, format="csr")
 
 
-def _stages(network: Network) -> Nudges:
+def _stages(network: Network, mobile: np.ndarray) -> Nudges:
     """Each node's log rate is a broken line in the log of the number of removals still to come."""
     n_steps = network.n_steps
-    n_stages = int(np.log(n_steps) / -np.log(K["ratio"])) + 1
-    to_come = np.unique(np.rint(n_steps * K["ratio"] ** np.arange(n_stages)))[::-1].astype(int)
-    time = np.log((to_come + 2) / (n_steps + 2))
-    knots = time[-1] * np.linspace(0, 1, K["knots"]) ** 1.5
-    curves = [np.ones_like(time), time + 0.7]
-    curves += [np.interp(-time, -knots, peak) for peak in np.eye(len(knots))]
-    stage, node = np.indices((len(to_come), network.n_nodes)).reshape(2, -1)
+    n_stages = int(np.log(n_steps) / -np.log(_STAGE_RATIO)) + 1
+    to_come = np.unique(np.rint(n_steps * _STAGE_RATIO ** np.arange(n_stages)))[::-1].astype(int)
+    age = np.log((n_steps + 2) / (to_come + 2))
+    curves = [np.ones_like(age), age - 0.7]
+    curves += [np.interp(age, age[-1] * _KNOTS, peak) for peak in np.eye(len(_KNOTS))]
+    stage, node = np.nonzero(np.tile(mobile, (len(to_come), 1)))
     rises = [np.diff(curve, prepend=0)[stage] for curve in curves]
-    kind = _kinds(network)[node]
-    features = [(network.twins[node], K["level"] * rise) for rise in rises] + [
-        (kind, K["shared"] * rise) for rise in rises[:2]
-    ]
+    features = [(network.twins[node], rise) for rise in rises]
+    features += [(kinds[node], rise) for kinds in _kinds(network, mobile) for rise in rises[:2]]
     return Nudges(STAGE * network.n_nodes + n_steps - to_come[stage], node, features)
 
 
-def _departures(network: Network) -> list[Nudges]:
-    """A node that leaves, or becomes removable, nudges those within two links of it."""
+def _departures(network: Network, mobile: np.ndarray) -> Nudges:
+    """A node that leaves nudges those within two links of it."""
     from scipy.sparse import csr_array
 
-    n_nodes, twins = network.n_nodes, network.twins
-    sources, targets = _arcs(network)
-    links = csr_array((np.ones(len(sources)), (sources, targets)), shape=(n_nodes, n_nodes))
-    modest = network.degrees <= K["fan"]
-    linked = links.multiply(modest[:, None])
-    near = (K["far"] * (linked @ linked.tocsr()) + 0.5 * linked).tocoo()
-    near.eliminate_zeros()
-    distinct = near.row != near.col
-    source, target, relation = near.row[distinct], near.col[distinct], near.data[distinct]
-    pair = twins[source] * n_nodes + twins[target]
-    features = [(pair, K["pair"]), (np.minimum(relation, 3 + relation % 1), 0.3 * K["shared"])]
-    families = [Nudges(LEAVES * n_nodes + source, target, features)]
-    if K["opens"]:
-        keep = relation % 1 > 0 if K["opens"] == 1 else relation > 0
-        families.append(
-            Nudges(OPENS * n_nodes + source[keep], target[keep], [(pair[keep], K["pair"])])
-        )
-    return families
-
-
-def _falls(network: Network) -> list[Nudges]:
-    """A node whose degree falls nudges itself and its neighbours."""
-    links, twins, degrees = network.links, network.twins, network.degrees
-    nodes = _arcs(network)[0]
-    fallen_to = np.arange(len(nodes)) - links.starts[nodes]
-    events = FALLS * network.n_nodes + np.arange(len(nodes))
-    level, size = twins[nodes] * network.n_nodes + fallen_to, 1 / np.sqrt(1 + fallen_to / 4)
-    own = Nudges(
-        events, nodes, [(level, K["own"] * size), (np.minimum(fallen_to, 8), K["shared"] * size**2)]
+    n_nodes, degrees = network.n_nodes, network.degrees
+    ends, others = _owners(network), network.links.neighbours
+    fans = np.sort(degrees)
+    hub_degree = fans[(np.cumsum(fans**2) > _MOST_PAIRS)].min(initial=_HUB_DEGREE)
+    open_arcs = (degrees[ends] < hub_degree) & mobile[others]
+    arcs = csr_array(
+        (np.ones(open_arcs.sum()), (ends[open_arcs], others[open_arcs])), shape=(n_nodes, n_nodes)
     )
-    fan = (
-        np.where(fallen_to * degrees[nodes] <= K["fan"] ** 2 / 4, degrees[nodes], 0)
-        * (fallen_to > 0)
-        * K["falls"]
+    # A pair's relation counts its common neighbours, and adds a half if the two are linked.
+    near = (arcs.T @ arcs + 0.5 * arcs).tocoo()
+    kept = (near.row != near.col) & mobile[near.row]
+    source, target, relation = near.row[kept], near.col[kept], near.data[kept]
+    pair = network.twins[source] * n_nodes + network.twins[target]
+    features = [(pair, 1.0), (np.minimum(relation, 3 + relation % 1), 0.3)]
+    return Nudges(LEAVES * n_nodes + source, target, features)
+
+
+def _falls(network: Network, mobile: np.ndarray) -> Nudges:
+    """A node whose degree falls nudges itself."""
+    arcs = np.flatnonzero(mobile[_owners(network)])
+    node = _owners(network)[arcs]
+    degree = arcs - network.links.starts[node]
+    size = 1 / (1 + degree / 4)
+    own = network.twins[node] * network.n_nodes + degree
+    features = [(own, np.sqrt(size)), (np.minimum(degree, 8), size)]
+    return Nudges(FALLS * network.n_nodes + arcs, node, features)
+
+
+def _gaps(network: Network, mobile: np.ndarray) -> Nudges:
+    """A node's least gap to a parent, which decides most of its ω, sets a factor of its rate."""
+    leaving, gap, node = np.nonzero(np.tile(mobile & (network.degrees > 1), (2, N_GAPS, 1)))
+    sign, twins = 1 - 2 * leaving, network.twins[node]
+    common = [(0, sign * gap / 2), (gap, sign)]
+    own = [(twins, sign * gap / 10), (twins * N_GAPS + gap, sign * 0.6)]
+    return Nudges(
+        (np.where(leaving, EXITS, ENTERS) + gap) * network.n_nodes + node, node, common + own
     )
-    fall = np.repeat(np.arange(len(nodes)), fan)
-    place = np.arange(len(fall)) - np.repeat(np.cumsum(fan) - fan, fan)
-    target = links.neighbours[links.starts[nodes[fall]] + place]
-    features = [
-        (level[fall], K["own"] * size[fall]),
-        (np.minimum(fallen_to, 8)[fall], K["shared"] * size[fall] ** 2),
-    ]
-    if K["fallpair"]:
-        features.append((level[fall] * network.n_nodes + twins[target], K["fallpair"] * size[fall]))
-    return [own, Nudges(events[fall], target, features)]
 
 
-def _arcs(network: Network) -> tuple[np.ndarray, np.ndarray]:
-    return np.repeat(np.arange(network.n_nodes), network.degrees), network.links.neighbours
+def _owners(network: Network) -> np.ndarray:
+    """The node that each entry of the lists of neighbours belongs to."""
+    return np.repeat(np.arange(network.n_nodes), network.degrees)
 
 
-def _kinds(network: Network) -> np.ndarray:
-    return 2 * np.rint(2 * np.log2(1 + network.degrees)) + network.is_removable
+def _kinds(network: Network, mobile: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Nodes of like degree, and among those, nodes whose neighbours are alike too."""
+    owners, others, n_nodes = _owners(network), network.links.neighbours, network.n_nodes
+    size = np.rint(2 * np.log2(1 + network.degrees))
+    coarse = 2 * size + network.is_removable
+    fixed = np.minimum(np.bincount(owners, ~mobile[others], n_nodes), 2)
+    around = np.rint(np.bincount(owners, size[others], n_nodes) / np.maximum(network.degrees, 1))
+    return coarse, (coarse * 3 + fixed) * 64 + around

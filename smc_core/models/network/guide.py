@@ -5,8 +5,8 @@ at 1. Whenever an *event* happens, it multiplies the rates of a few nodes by fix
 
 - a stage begins, because the remnant has shrunk to a certain size;
 - a node leaves;
-- a node becomes removable;
-- a node's degree falls to a certain value.
+- a node's degree falls to a certain value;
+- the least gap in degree between a node and its parents enters or exits a certain value.
 
 So a step costs only the nudges near the node that left. With no nudges the proposal is uniform.
 """
@@ -17,8 +17,11 @@ import numpy as np
 
 from smc_core.models.network.network import Network
 
+N_GAPS = 16  # larger gaps are not told apart
 # Events are numbered by kind, then by node or step. Falls come last, one for each end of a link.
-LEAVES, OPENS, CLOSES, STAGE, FALLS = range(5)
+# A node opens when it becomes removable, and closes if its only parent leaves.
+LEAVES, OPENS, CLOSES, STAGE, ENTERS = range(5)
+EXITS, FALLS = ENTERS + N_GAPS, ENTERS + 2 * N_GAPS
 
 
 class Guide(NamedTuple):

@@ -2,17 +2,26 @@
 
 from typing import Any
 
-from smc_core.engine.estimate import Estimate
+import numpy as np
+
+from smc_core import limits
+from smc_core.engine.estimate import MIN_REPEATS, Estimate
 from smc_core.engine.repeats import Seed, child_seed, repeat
+from smc_core.engine.run import require_count
 from smc_core.errors import InputError
-from smc_core.models.network.exact import ExactLikelihood, TooManySetsError
-from smc_core.models.network.growth import as_theta
-from smc_core.models.network.guided import GuidedLikelihood
-from smc_core.models.network.network import as_network
+from smc_core.models.network.exact import ExactLikelihood, exact_if_quick
+from smc_core.models.network.growth import Theta, as_theta
+from smc_core.models.network.guided import GuidedLikelihood, effort_for
+from smc_core.models.network.network import Network, as_network
+from smc_core.models.network.peeling import is_possible
+from smc_core.models.network.sampling import require_affordable
 from smc_core.models.network.thesis import THESIS_METHODS, ThesisLikelihood
+from smc_core.models.network.verdict import settled
 
 METHODS = ("auto", "exact", "guided", *THESIS_METHODS)
-QUICK_SETS = 2**20
+SHORT_EFFORT = 0.06  # of the guided run that checks one of the thesis's estimates
+_THESIS_WORK = 4e9
+_THESIS_PARTICLES, _THESIS_REPEATS = 1000, 16
 
 Likelihood = ExactLikelihood | GuidedLikelihood | ThesisLikelihood
 
@@ -26,18 +35,13 @@ def prepare_likelihood(
     at any θ. It may be called from many threads at once.
     """
     network, theta = as_network(graph), as_theta(theta)
-    if method not in METHODS:
-        raise InputError(f"Unknown method {method!r} for a network; use {', '.join(METHODS)}.")
+    _require_known(method, options)
     if method in THESIS_METHODS:
         return ThesisLikelihood(network, method, **options)
     if method == "exact":
-        return ExactLikelihood(network, **options)
-    if method == "auto":
-        try:
-            return ExactLikelihood(network, max_sets=QUICK_SETS)
-        except TooManySetsError:
-            pass
-    return GuidedLikelihood(network, theta, seed=seed, **options)
+        return ExactLikelihood(network)
+    exact = exact_if_quick(network) if method == "auto" else None
+    return exact or GuidedLikelihood(network, theta, seed=seed, **options)
 
 
 def network_likelihood(
@@ -47,14 +51,73 @@ def network_likelihood(
     method: str = "auto",
     n_particles: int | None = None,
     seed: Seed = 0,
+    repeats: int | None = None,
     **options: Any,
 ) -> Estimate:
-    """The duplication-attachment likelihood of a graph at θ = (π, p, q, r)."""
-    prepared = prepare_likelihood(graph, theta, method=method, seed=child_seed(seed, 0), **options)
-    if isinstance(prepared, ExactLikelihood):
-        return Estimate(prepared.log_likelihood(theta), exact=True, method="exact")
-    logs = repeat(
-        lambda s: prepared.log_likelihood(theta, n_particles or 1000, s), 8, child_seed(seed, 1)
+    """The duplication-attachment likelihood of a graph at θ = (π, p, q, r), given its core.
+
+    "guided" draws `n_particles` histories in all, and takes an `effort` that scales its budgets.
+    The thesis's "is", "smc", "dpf" and "smc+dpf" average `repeats` runs of `n_particles` each, and
+    take the options of `ThesisLikelihood`. They are for teaching: on large graphs they are far low.
+    """
+    network, theta = as_network(graph), as_theta(theta)
+    _require_known(method, options)
+    if n_particles is not None:
+        n_particles = require_count(n_particles, "particles", limits.MAX_PARTICLES)
+    pilot_seed, run_seed = child_seed(seed, 0), child_seed(seed, 1)
+    if not network.n_steps:
+        return Estimate.of_exact(1)
+    if not is_possible(network, theta):
+        return Estimate.of_exact(0)
+    if n_particles is not None and method in ("auto", "guided"):
+        options.setdefault("effort", effort_for(network, n_particles))
+    prepared = prepare_likelihood(network, theta, method=method, seed=pilot_seed, **options)
+    if not isinstance(prepared, ThesisLikelihood):
+        return prepared.estimate(theta, n_particles, run_seed)
+    estimate = _average_runs(prepared, theta, n_particles, repeats, run_seed)
+    return (
+        estimate if estimate.exact else settled(estimate, short_check(network, theta, pilot_seed))
     )
-    estimate = Estimate.of_repeats(logs, prepared.method)
-    return estimate if prepared.method == "guided" else estimate.doubted("it has not been checked")
+
+
+def short_check(network: Network, theta: Theta, seed: Seed) -> Estimate:
+    exact = exact_if_quick(network, SHORT_EFFORT)
+    check = exact or GuidedLikelihood(network, theta, seed=child_seed(seed, 0), effort=SHORT_EFFORT)
+    return check.estimate(theta, None, child_seed(seed, 1))
+
+
+def _average_runs(
+    prepared: ThesisLikelihood,
+    theta: Theta,
+    n_particles: int | None,
+    repeats: int | None,
+    seed: Seed,
+) -> Estimate:
+    affordable = _THESIS_WORK / prepared.work
+    count = n_particles or int(np.clip(affordable / _THESIS_REPEATS, 1, _THESIS_PARTICLES))
+    if repeats is None:
+        repeats = min(int(affordable / count), _THESIS_REPEATS)
+        # Too few runs cannot show their error, so one serves as well.
+        repeats = max(repeats, MIN_REPEATS) if repeats >= MIN_REPEATS / 2 else 1
+    repeats = require_count(repeats, "repeats", limits.MAX_PARTICLES)
+    require_affordable(count * repeats, prepared.work)
+
+    def one_run(run_seed: Seed) -> tuple[float, bool]:
+        run = prepared.start(theta, count, run_seed).advance()
+        return run.log_evidence, run.exact
+
+    log_value, is_exact = one_run(child_seed(seed, 0))
+    if is_exact:
+        return Estimate(log_value, exact=True, method=prepared.method)
+    others = repeat(one_run, range(1, repeats), seed)
+    return Estimate.of_repeats([log_value, *(value for value, _ in others)], prepared.method)
+
+
+def _require_known(method: str, options: dict[str, Any]) -> None:
+    if method not in METHODS:
+        raise InputError(f"Unknown method {method!r} for a network; use {', '.join(METHODS)}.")
+    known = (
+        ("proposal", "driving", "merge", "dpf_steps") if method in THESIS_METHODS else ("effort",)
+    )
+    if unknown := sorted(set(options) - set(known)):
+        raise InputError(f"The method {method!r} has no option {unknown[0]!r}.")

@@ -14,6 +14,8 @@ from smc_core import limits
 from smc_core.errors import InputError
 from smc_core.models.network.remnant import Links, peel_to_core, whole_row, workspace
 
+NO_AGES = "No history can give this graph at this θ, so its nodes have no ages."
+
 
 class Network:
     """Any networkx graph, read as simple and undirected. Node i is `labels[i]`."""
@@ -78,6 +80,11 @@ class Network:
     def lead_over_core(self, step: Any) -> Any:
         """How much later than the core's mean place the node removed at `step` arrived."""
         return self.n_nodes - step - (self.n_nodes - self.n_steps + 1) / 2
+
+    def mean_births(self, orders: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """From weighted histories, each a row of the nodes removed so far, newest first."""
+        leads = np.outer(weights / weights.sum(), self.lead_over_core(np.arange(orders.shape[1])))
+        return self.births_from_leads(np.bincount(orders.ravel(), leads.ravel(), self.n_nodes))
 
     def births_from_leads(self, leads: np.ndarray) -> np.ndarray:
         """Mean places in the order of arrival, from 1. Twins share theirs."""

@@ -20,6 +20,7 @@ class Layout(NamedTuple):
     head: int
     rates: int
     sums: int
+    gaps: int
     order: int
     watch: int
     tape: int
@@ -32,6 +33,7 @@ class Particle(NamedTuple):
     urn: Urn
     integers: Pointer  # the head
     floats: Pointer  # the head
+    gaps: Pointer  # each node's least gap to a parent when last looked at, or −1
     order: Pointer  # the nodes removed so far
     watch: Pointer  # (n, 4), for finding the weights that a removal changes
     tape: Pointer  # every event so far, for tuning
@@ -45,14 +47,21 @@ class Particle(NamedTuple):
     factors: Pointer
     by_weight: bool
     watches: bool
-    taped: bool
+    tape_room: int
 
 
 def layout_for(network: Network, watches: bool, taped: bool) -> Layout:
     n_nodes, n_blocks = network.n_nodes, -(-network.n_nodes // BLOCK)
-    # A removal is followed by a stage and at most one closing, and a closed node may reopen.
-    most_events = 1 + n_nodes + 4 * network.n_steps + len(network.edges)
-    sizes = [len(network.row), 5, BLOCK * n_blocks, n_blocks, -(-network.n_steps // 4)]
+    # A removal brings a stage, a closing and a reopening, and each lost link a fall and a new gap.
+    most_events = 1 + 2 * n_nodes + 6 * network.n_steps + 3 * len(network.edges)
+    sizes = [
+        len(network.row),
+        5,
+        BLOCK * n_blocks,
+        n_blocks,
+        -(-n_nodes // 4),
+        -(-network.n_steps // 4),
+    ]
     sizes += [watches * n_nodes, taped * -(-most_events // 2), taped * network.n_steps]
     return Layout(*np.cumsum(sizes).tolist())
 
@@ -69,9 +78,10 @@ def particle_in(model: Any, rows: np.ndarray, start: int, work: np.ndarray) -> P
     rates = pointer(rows, start + at.rates, np.float64)
     return Particle(
         remnant_in(model.links, rows, start, work),
-        Urn(rates, pointer(rows, start + at.sums, np.float64), at.order - at.sums),
+        Urn(rates, pointer(rows, start + at.sums, np.float64), at.gaps - at.sums),
         pointer(rows, start + at.head, np.int64),
         pointer(rows, start + at.head, np.float64),
+        pointer(rows, start + at.gaps, np.int16),
         pointer(rows, start + at.order, np.int16),
         pointer(rows, start + at.watch, np.int16),
         pointer(rows, start + at.tape, np.int32),
@@ -84,5 +94,5 @@ def particle_in(model: Any, rows: np.ndarray, start: int, work: np.ndarray) -> P
         pointer(model.guide.factors, 0, np.float64),
         model.by_weight,
         at.tape > at.watch,
-        at.end > at.tape,
+        2 * (at.taped_totals - at.tape),
     )

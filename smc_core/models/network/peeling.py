@@ -15,9 +15,10 @@ from numba import int64
 
 from smc_core.engine.compiling import kernel
 from smc_core.engine.model import set_child
+from smc_core.engine.run import Run
 from smc_core.engine.vector_math import noise_key, uniform_at
 from smc_core.models.network.growth import Theta
-from smc_core.models.network.guide import Guide
+from smc_core.models.network.guide import Guide, uniform_guide
 from smc_core.models.network.network import Network
 from smc_core.models.network.omega import TINY, factors_at
 from smc_core.models.network.particle import (
@@ -89,6 +90,18 @@ def peeling(
     return model
 
 
+def is_possible(network: Network, theta: Theta) -> bool:
+    """Whether L > 0. One history decides it.
+
+    Of two removals of positive weight, either can follow the other, or else they leave the same
+    graph. So every order of such removals ends at the same graph, which is the core or is not.
+    """
+    if not theta.forbids_removals or not network.n_steps:
+        return True
+    model = peeling(network, theta, uniform_guide(network), np.array([0, network.n_steps]))
+    return not Run(model, 1).advance().died_at
+
+
 @kernel
 def _begin(model: Peeling, row: np.ndarray, work: np.ndarray) -> None:
     begin(particle_in(model, row, int64(0), work))
@@ -112,7 +125,7 @@ def _peel(particle: Particle, first: int, last: int, key: int) -> float:
             return -np.inf
         node = draw(particle.urn, uniform_at(key + k) * total)
         log_divisor += math.log(particle.urn.rates[node] / total * _n_choices(particle, k))
-        if particle.taped:
+        if particle.tape_room:
             particle.taped_totals[k] = total
         log_product += remove(particle, node, k)
     particle.floats[LOG_DIVISOR] += log_divisor

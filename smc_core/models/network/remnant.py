@@ -57,7 +57,7 @@ def whole_row(links: Links) -> np.ndarray:
     alive = np.packbits(np.arange(64 * n_words) < n_nodes, bitorder="little")
     parts = degrees, np.bincount(degrees, minlength=links.max_degree + 1)
     shorts = [np.pad(part, (0, -len(part) % 4)).astype(np.int16) for part in parts]
-    return np.concatenate([part.view(np.uint64) for part in [alive, *shorts]])
+    return np.r_[alive.view(np.uint64), np.concatenate(shorts).view(np.uint64)]
 
 
 @kernel(inline=True)

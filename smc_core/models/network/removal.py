@@ -10,7 +10,7 @@ import numpy as np
 from numba import int64
 
 from smc_core.engine.compiling import kernel
-from smc_core.models.network.guide import CLOSES, FALLS, LEAVES, OPENS, STAGE
+from smc_core.models.network.guide import CLOSES, ENTERS, EXITS, FALLS, LEAVES, N_GAPS, OPENS, STAGE
 from smc_core.models.network.omega import TINY, list_terms, log_small, log_weight, weight
 from smc_core.models.network.particle import (
     ANCHOR,
@@ -22,7 +22,7 @@ from smc_core.models.network.particle import (
     VISIT,
     Particle,
 )
-from smc_core.models.network.remnant import has_bit, is_removable, take_away
+from smc_core.models.network.remnant import has_bit, list_parents, take_away
 from smc_core.models.network.urn import set_rate
 
 
@@ -31,6 +31,7 @@ def begin(particle: Particle) -> None:
     n_nodes = particle.remnant.n_nodes
     for node in range(n_nodes):
         set_rate(particle.urn, node, -1.0)
+        particle.gaps[node] = -1
     _happen(particle, STAGE * n_nodes)
     for node in range(n_nodes):
         _review(particle, node)
@@ -59,8 +60,7 @@ def remove(particle: Particle, node: int, n_removed: int) -> float:
         other = remnant.neighbours[k]
         if has_bit(remnant.alive, other):
             _happen(particle, FALLS * n_nodes + remnant.starts[other] + remnant.degrees[other])
-            if particle.watches or rates[other] < 0.0:
-                _review(particle, other)
+            _review(particle, other)
     if particle.watches:
         _reweigh_around(particle, node, n_removed + 1)
     elif only_parent >= 0 and remnant.degrees[only_parent] > 1 and rates[only_parent] > 0.0:
@@ -71,7 +71,7 @@ def remove(particle: Particle, node: int, n_removed: int) -> float:
 
 @kernel(inline=True)
 def _happen(particle: Particle, event: int) -> None:
-    if particle.taped:
+    if particle.integers[N_TAPED] < particle.tape_room:
         particle.tape[particle.integers[N_TAPED]] = event
         particle.integers[N_TAPED] += 1
     for k in range(particle.event_starts[event], particle.event_starts[event + 1]):
@@ -79,12 +79,23 @@ def _happen(particle: Particle, event: int) -> None:
         set_rate(particle.urn, target, particle.urn.rates[target] * particle.factors[k])
 
 
-@kernel(inline=True)
+@kernel
 def _review(particle: Particle, node: int) -> None:
+    remnant, gap = particle.remnant, -1
+    if remnant.degrees[node] > 1 and not particle.by_weight:
+        for k in range(list_parents(remnant, node, int64(-1))):
+            excess = remnant.degrees[remnant.parents[k]] - remnant.degrees[node]
+            gap = min(excess, gap if k else N_GAPS - 1)
     if particle.watches:
         _reweigh(particle, node)
     else:
-        _allow(particle, node, 1.0 * is_removable(particle.remnant, node))
+        _allow(particle, node, 1.0 * (gap >= 0 or remnant.degrees[node] < 2))
+    if gap != particle.gaps[node]:
+        if particle.gaps[node] >= 0:
+            _happen(particle, (EXITS + particle.gaps[node]) * remnant.n_nodes + node)
+        if gap >= 0:
+            _happen(particle, (ENTERS + gap) * remnant.n_nodes + node)
+        particle.gaps[node] = gap
 
 
 @kernel(inline=True)

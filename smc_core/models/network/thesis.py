@@ -20,6 +20,7 @@ from smc_core.models.network.growth import Theta, as_theta
 from smc_core.models.network.guide import uniform_guide
 from smc_core.models.network.network import as_network
 from smc_core.models.network.peeling import peeling
+from smc_core.models.network.sampling import history_work
 
 THESIS_METHODS = ("is", "smc", "dpf", "smc+dpf")
 PROPOSALS = ("thesis", "uniform")
@@ -91,10 +92,9 @@ class ThesisLikelihood:
     def work(self) -> float:
         """Roughly what one particle costs, in nanoseconds."""
         network = self.network
-        crowding = (network.degrees**2).sum() / max(network.degrees.sum(), 1)
-        removal = 150 + network.n_nodes / 2 + (self.proposal == "thesis") * 60 * crowding
         n_branchings = 0 if self.dpf_from is None else network.n_steps - self.dpf_from
-        return float(network.n_steps * removal + n_branchings * (300 + 10 * n_branchings))
+        branching = n_branchings * (500 + network.n_nodes + 10 * n_branchings)
+        return history_work(network, self.proposal == "thesis") + branching
 
 
 def require_cover(driving: Theta, theta: Theta) -> None:

@@ -1,127 +1,83 @@
 """Fitting a guide on pilot histories, which are then thrown away.
 
 The best proposal is the posterior over histories, for then every weight is equal. Each round draws
-a batch from the current guide and moves it towards the histories of above-average weight, by one
-step of Adam along Σ (W − 1/N) ∇ log q. With W the normalised weights that is the cross-entropy
-method. While a few of them would carry the batch, W is tempered until half of it counts.
+a batch from the current guide q, and takes one step of Adam along Σ (W − 1/N) ∇ log q. With W the
+normalised weights that would be the cross-entropy method, which learns from only the few heaviest.
+So W is tempered until nearly the whole batch counts. Larger steps lock onto one family of
+histories and lose the rest.
 """
 
-from typing import Any, NamedTuple
-
 import numpy as np
-from numba import int64
 
-from smc_core.engine.compiling import kernel
 from smc_core.engine.progress import checkpoint
 from smc_core.engine.repeats import Seed, child_seed, parallel_map
 from smc_core.engine.run import Run
 from smc_core.engine.schedules import next_step
 from smc_core.models.network.features import Design
 from smc_core.models.network.growth import Theta
-from smc_core.models.network.guide import CLOSES, OPENS, Guide
+from smc_core.models.network.guide import Guide, uniform_guide
 from smc_core.models.network.network import Network
-from smc_core.models.network.particle import N_TAPED, particle_in
+from smc_core.models.network.particle import orders_in
 from smc_core.models.network.peeling import Peeling, peeling
-from smc_core.models.network.pointers import Pointer, pointer
+from smc_core.models.network.score import summed_scores
 
-T: dict[str, Any] = {
-    "rate": 0.08,
-    "batch": 128,
-    "keep": 0.5,
-    "b1": 0.8,
-    "b2": 0.98,
-    "decay": 0.0,
-    "eps": 0.3,
-}
+_STEP = 0.0033  # times the square root of a part's size, as a larger batch has less noise
+_KEPT_SHARE = 0.9  # of the batch's ESS, after tempering
+_MOMENTUM, _NOISE_MEMORY = 0.8, 0.98
+_DAMPING = 0.3  # slows the parameters that are seldom in play
+_SCOUTS = 16
+_PARTS = 2  # of a batch, each a task for a thread
 
 
-class Pilot(NamedTuple):
-    guide: Guide
-    variances: np.ndarray  # of the log weights, in each round
+class Tuner:
+    """Each call of `train` carries on from the last."""
 
+    def __init__(self, network: Network, theta: Theta, seed: Seed) -> None:
+        self._network, self._theta, self._seed, self._rounds = network, theta, seed, 0
+        scouts = self._run(self._model(uniform_guide(network)), _SCOUTS, child_seed(seed, 0))
+        # A node of the core may still leave, in place of one that has become its twin.
+        mobile = ~network.in_core
+        mobile[orders_in(scouts.model.layout, scouts.particles, network.n_steps)] = True
+        self._design = Design(network, mobile)
+        self._parameters, self._drift, self._noise = np.zeros((3, self._design.matrix.shape[1]))
 
-def tune(network: Network, theta: Theta, n_rounds: int, seed: Seed) -> Pilot:
-    design, whole = Design(network), np.array([0, network.n_steps])
-    theta = theta._replace(pi=max(theta.pi, 0.01), p=_inside(theta.p), q=_inside(theta.q))
-    parameters, drift, noise = np.zeros((3, design.n_parameters))
-    variances, half = np.empty(n_rounds), T["batch"] // 2
-    for k in range(n_rounds):
-        checkpoint("Tuning the proposal", k / n_rounds)
-        model = peeling(network, theta, design.guide(parameters), whole, taped=True)
-        runs = [Run(model, half, seed=child_seed(seed, k, part)) for part in range(2)]
-        parallel_map(Run.advance, runs)
-        log_weights = np.concatenate([run.log_weights + run.log_evidence for run in runs])
-        variances[k] = log_weights.var()
-        pulls = _pulls(log_weights).reshape(2, half)
-        scores = parallel_map(
-            lambda job: _score(*job),
-            [
-                (model, run.particles, network.workspace(), pull)
-                for run, pull in zip(runs, pulls, strict=True)
-            ],
-        )
-        gradient = sum(scores) @ design.matrix
-        drift += (1 - T["b1"]) * (gradient - drift)
-        noise += max(1 - T["b2"], 1 / (k + 1)) * (gradient**2 - noise)
-        rate = T["rate"] * min(1, 1.5 * (1 - k / n_rounds))
-        parameters += rate * (
-            drift / (np.sqrt(noise) + T["eps"] * np.sqrt(noise.mean()) + 1e-12)
-            - T["decay"] * parameters
-        )
-    return Pilot(design.guide(parameters), variances)
+    def train(self, n_histories: int) -> Guide:
+        part = int(np.clip(n_histories / 400, 8, 64))
+        n_rounds = n_histories // (_PARTS * part)
+        for k in range(n_rounds):
+            checkpoint("Tuning the proposal", k / n_rounds)
+            self._rounds += 1
+            gradient = self._gradient(part)
+            self._drift += (1 - _MOMENTUM) * (gradient - self._drift)
+            self._noise += max(1 - _NOISE_MEMORY, 1 / self._rounds) * (gradient**2 - self._noise)
+            scale = np.sqrt(self._noise) + _DAMPING * np.sqrt(self._noise.mean()) + 1e-6
+            step = _STEP * part**0.5 * min(1, 1.5 * (1 - k / n_rounds))
+            self._parameters += step * self._drift / scale
+        return self._design.guide(self._parameters)
 
+    def _gradient(self, part: int) -> np.ndarray:
+        model = self._model(self._design.guide(self._parameters))
+        seeds = [child_seed(self._seed, self._rounds, k) for k in range(_PARTS)]
+        runs = parallel_map(lambda seed: self._run(model, part, seed), seeds)
+        pulls = _pulls(np.concatenate([run.log_weights + run.log_evidence for run in runs]))
 
-def _inside(chance: float) -> float:
-    return min(max(chance, 0.01), 0.99)
+        def score(k: int) -> np.ndarray:
+            own = pulls[k * part : (k + 1) * part]
+            return summed_scores(model, runs[k].particles, self._network.workspace(), own)
+
+        return self._design.matrix.T @ sum(parallel_map(score, range(_PARTS)))
+
+    def _model(self, guide: Guide) -> Peeling:
+        whole = np.array([0, self._network.n_steps])
+        return peeling(self._network, self._theta, guide, whole, taped=True)
+
+    @staticmethod
+    def _run(model: Peeling, n_particles: int, seed: Seed) -> Run:
+        return Run(model, n_particles, seed=seed).advance()
 
 
 def _pulls(log_weights: np.ndarray) -> np.ndarray:
     even = np.full(len(log_weights), 1 / len(log_weights))
-    power = next_step(log_weights, even, 1.0, T["keep"], False)
+    power = next_step(log_weights, even, 1.0, _KEPT_SHARE, False)
     weights = np.exp(power * (log_weights - log_weights.max()))
     return weights / weights.sum() - even
-
-
-@kernel
-def _score(model: Peeling, rows: np.ndarray, work: np.ndarray, pulls: np.ndarray) -> np.ndarray:
-    """Σ pull × ∂ log q / ∂ log factor, for every nudge. The particles are used up.
-
-    A nudge's score is whether its target was drawn afterwards, less the target's summed chances
-    of being drawn afterwards. A rate is constant between its nudges, so that sum is the rate times
-    the advance of a clock which adds up 1 / total rate. The events are undone, last first.
-    """
-    scores, inverses = np.zeros(len(model.guide.factors)), np.empty(len(model.guide.factors))
-    for k in range(len(scores)):
-        inverses[k] = 1 / model.guide.factors[k]
-    n_nodes = len(model.keys)
-    ledger = np.empty(2 * n_nodes)
-    for i in range(len(rows)):
-        ledger.fill(0.0)
-        particle = particle_in(model, rows, i * rows.shape[1], work)
-        rates, accounts = particle.urn.rates, pointer(ledger, 0, np.float64)
-        clock, n_removed = 0.0, model.bounds[-1]
-        for place in range(particle.integers[N_TAPED] - 1, -1, -1):
-            event = particle.tape[place]
-            for k in range(
-                np.uint64(particle.event_starts[event]), np.uint64(particle.event_starts[event + 1])
-            ):
-                target = int64(particle.targets[k])
-                scores[k] += _settle(accounts, target, rates[target], clock)
-                rates[target] *= inverses[k]
-            if event < (CLOSES + 1) * n_nodes:
-                node = event % n_nodes
-                _settle(accounts, node, rates[node], clock)
-                rates[node] = -rates[node]
-                if event < OPENS * n_nodes:
-                    n_removed -= 1
-                    accounts[2 * node] += pulls[i]
-                    clock += pulls[i] / particle.taped_totals[n_removed]
-    return scores
-
-
-@kernel(inline=True)
-def _settle(accounts: Pointer, node: int, rate: float, clock: float) -> float:
-    """Bring a node's score up to date. Its account is that score, and the clock at the time."""
-    score = accounts[2 * node] - (rate if rate > 0.0 else 0.0) * (clock - accounts[2 * node + 1])
-    accounts[2 * node], accounts[2 * node + 1] = score, clock
-    return score
