@@ -5,22 +5,26 @@ to come, which is roughly its chance of still being wanted. A free column that n
 is forced, and two of them kill the particle.
 
 The order of the rows can change the variance a hundredfold, and no one rule suits every matrix. So
-a pilot tries three: few columns open, least doubt about the columns, and the fussiest rows first.
+a pilot tries four: few columns open, the same counting only likely entries, least doubt about the
+columns, and the fussiest rows first.
 """
 
 import math
 
 import numpy as np
 
+from smc_core.engine.repeats import Seed, repeat
 from smc_core.engine.run import Run
 from smc_core.models.permanent.particles import Layout
 from smc_core.models.permanent.row_by_row import RowByRow
 from smc_core.models.permanent.scaling import balance, gram
 from smc_core.models.permanent.structure import narrow_order, spans
 
+THRESHOLD = 0.9  # evenly spread draws pay best while the weights are nearly equal
 _LEAST_TWIST = 1e-100  # any positive twist is unbiased; this one keeps the odds finite
+_UNLIKELY = 1e-3
 _LEAST_ROWS_TO_TUNE = 10
-_PILOT_PARTICLES = 256
+_PILOT_PARTICLES = 64
 
 
 def plain(matrix: np.ndarray, alpha: float, layout: Layout) -> RowByRow:
@@ -30,7 +34,10 @@ def plain(matrix: np.ndarray, alpha: float, layout: Layout) -> RowByRow:
     peaks[peaks == 0] = 1
     odds = _padded(matrix / peaks[:, None])
     drifts, deadlines = np.zeros_like(odds), np.full(n, -1)
-    return RowByRow(layout, alpha, np.arange(n), odds, drifts, np.log(peaks), deadlines)
+    hopes = np.ones((n, n) if layout.ends else (0, 0))
+    return RowByRow(
+        layout, alpha, np.arange(n), odds, drifts, np.log(peaks), deadlines, hopes, False
+    )
 
 
 def guided(
@@ -48,10 +55,18 @@ def guided(
     if rows is None:
         rows = narrow_order(pruned != 0)
         if len(rows) >= _LEAST_ROWS_TO_TUNE:
-            orders = [rows, _settling_order(guess), np.argsort(-(guess**2).sum(axis=1))]
-            rows = min(orders, key=lambda order: _roughness(in_order(order)[0]))
+            orders = _candidate_orders(rows, guess)
+            pilots = [_pilot(model) + log_twist for model, log_twist in map(in_order, orders)]
+            rows = orders[_best_pilot(np.array(pilots))]
     model, log_twist = in_order(rows)
     return model, log_factor + log_twist
+
+
+def _candidate_orders(narrow: np.ndarray, guess: np.ndarray) -> list[np.ndarray]:
+    likely = guess > _UNLIKELY * guess.max(axis=1, keepdims=True)
+    fussiest_first = np.argsort(-(guess**2).sum(axis=1), kind="stable")
+    orders = [narrow, narrow_order(likely), _settling_order(guess), fussiest_first]
+    return list({order.tobytes(): order for order in orders}.values())
 
 
 def _settling_order(guess: np.ndarray) -> np.ndarray:
@@ -65,10 +80,21 @@ def _settling_order(guess: np.ndarray) -> np.ndarray:
     return np.array(order)
 
 
-def _roughness(model: RowByRow) -> float:
-    """The relative variances of the steps' weights, added up over one small run of fixed seed."""
-    run = Run(model, _PILOT_PARTICLES, threshold=1).advance()
-    return math.inf if run.died_at else float((_PILOT_PARTICLES / run.ess - 1).sum())
+def _pilot(model: RowByRow) -> np.ndarray:
+    """log Ẑ from a few small runs, whose seeds are fixed so that the order is too."""
+
+    def one(seed: Seed) -> float:
+        return Run(model, _PILOT_PARTICLES, seed=seed, threshold=THRESHOLD).advance().log_evidence
+
+    return np.array(repeat(one, 16 if model.n_steps < 600 else 4))
+
+
+def _best_pilot(logs: np.ndarray) -> int:
+    """Noise shows as spread, and as a mean that is low by half the variance."""
+    alive = np.isfinite(logs)
+    logs = np.where(alive, logs, min(logs[alive], default=0) - 1)
+    spreads, shortfalls = logs.var(axis=1), logs.mean(axis=1).max() - logs.mean(axis=1)
+    return int((spreads + np.minimum(shortfalls, shortfalls**2)).argmin())
 
 
 def _twisted(
@@ -87,8 +113,17 @@ def _twisted(
     # Bethe's approximation of each row's share. Taking it out keeps the running estimate level.
     unused = np.maximum(1 - guess, _LEAST_TWIST)
     shares = (unused * np.log(unused)).sum(axis=1)
-    odds = guess / loops / twists[1:]
-    model = RowByRow(layout, alpha, rows, _padded(odds), _padded(drifts), -shares, deadlines)
+    odds, hopes = guess / loops / twists[1:], np.ones((0, 0))
+    if layout.ends:
+        steps = np.argsort(rows)
+        # [tail, head]: the tail's share of what is to come in the head's column, after its step.
+        closing = np.where(steps[:, None] > steps, guess[steps] / twists[steps + 1, range(n)], 0)
+        hopes = np.maximum(1 - closing, 0) + closing * alpha / loops[steps]
+        hopes = np.ascontiguousarray(hopes.T)
+        odds *= hopes[rows]
+    model = RowByRow(
+        layout, alpha, rows, _padded(odds), _padded(drifts), -shares, deadlines, hopes, True
+    )
     return model, float(np.log(twists[0]).sum() + shares.sum())
 
 

@@ -18,6 +18,7 @@ from smc_core.models.permanent.structure import log_set_counts, narrow_order
 
 QUICK_WORK = 6e8
 LINK_WORK = 25
+_SLACK = 14
 _ROW_WORK = 5e4  # Python's share, for each row of a sum over states
 
 
@@ -95,9 +96,10 @@ def find_layers(
     order = narrow_order(pattern | np.eye(len(pattern), dtype=bool) if with_paths else pattern)
     ordered = pattern[np.ix_(order, order)] if with_paths else pattern[order]
     max_links = min(work / LINK_WORK, limits.MAX_RUN_BYTES / 24)
-    # The bound counts sets that no matching reaches, and the sparser the matrix, the more of them.
-    slack = 1 if pattern.mean() > 0.6 else 1000
-    if np.logaddexp.reduce(log_set_counts(ordered)) > math.log(slack * max_links + 1):
+    # A guess, to spare a hopeless attempt. It counts sets that a sparse matrix never reaches.
+    log_states = log_set_counts(ordered) * (1.5 if with_paths else 1)
+    log_links = np.logaddexp.reduce(log_states + np.log(ordered.sum(axis=1) / 2))
+    if log_links > math.log(max_links + 1) + _SLACK * (1 - pattern.mean()) ** 2:
         return None
     link = states.link_open_paths if with_paths else states.link_column_sets
     linked = link(ordered, max_links)

@@ -6,6 +6,9 @@ takes a free column j with chance ∝ Aₜⱼ / rₜ₊₁,ⱼ (times α if that
 grows by the sum of those odds times Π rₜ₊₁,ⱼ / rₜⱼ. Plain sequential sampling has r = 1. No column
 is free at the end, so the estimate is unbiased whatever r is.
 
+If α ≠ 1, the twist also has a factor for each open path, its *hope* of closing at its next step.
+The odds allow for it as if the row and the column were both alone, and the weight corrects that.
+
 Both sums over free columns come from tables, made once a step, with an entry for each of the 256
 states of eight columns. That makes a particle's step n/8 look-ups.
 """
@@ -17,7 +20,7 @@ import numpy as np
 
 from smc_core.engine.compiling import kernel
 from smc_core.engine.model import set_child
-from smc_core.engine.vector_math import noise_key, uniform_at, vector_log
+from smc_core.engine.vector_math import noise_key, scramble, uniform_at, vector_log
 from smc_core.models.permanent.particles import (
     Layout,
     blank_particle,
@@ -29,6 +32,10 @@ from smc_core.models.permanent.particles import (
     take,
 )
 
+_STREAMS = 1024
+_SHUFFLED_TOGETHER = 4096  # few enough to stay in the cache
+_GOLDEN = (math.sqrt(5) - 1) / 2
+
 
 class RowByRow(NamedTuple):
     """Tables have a row for each step, and columns padded with zeros to a multiple of eight."""
@@ -36,10 +43,12 @@ class RowByRow(NamedTuple):
     layout: Layout
     alpha: float
     rows: np.ndarray  # the row that each step matches
-    odds: np.ndarray  # Aₜⱼ / rₜ₊₁,ⱼ
+    odds: np.ndarray  # Aₜⱼ hopesₜⱼ / rₜ₊₁,ⱼ
     drifts: np.ndarray  # log(rₜ₊₁,ⱼ / rₜⱼ)
     log_scales: np.ndarray  # (steps,), a constant added to each step's log increments
     deadlines: np.ndarray  # (n,), the step at which a column still free must be taken
+    hopes: np.ndarray  # (n, n), the twist of an open path by its head and tail; unused at α = 1
+    spread: bool  # whether like particles spread their draws evenly
 
     @property
     def n_steps(self) -> int:
@@ -69,7 +78,8 @@ class RowByRow(NamedTuple):
         for column in range(layout.n):
             allowed = n_due == (self.deadlines[column] == step)
             if odds[column] > 0 and allowed and is_free(particle, column):
-                term = math.log(odds[column] * (self.alpha if column == closer else 1.0))
+                term = odds[column] * (self.alpha if column == closer else 1.0)
+                term = math.log(term * _hope_ratio(layout, self.hopes, particle, row, column))
                 child_key = key ^ key_change(layout, particle, row, column)
                 set_child(children, count, column, log_shared + term, child_key)
                 count += 1
@@ -83,10 +93,10 @@ class RowByRow(NamedTuple):
 def _move(model: RowByRow, step: int, particles: np.ndarray, noise: int) -> np.ndarray:
     layout, row, odds = model.layout, model.rows[step], model.odds[step]
     words, odds_sums, drift_sums = _tabulate(odds, model.drifts[step])
-    due = _due_columns(model.deadlines, step)
-    edges = np.zeros(len(words) + 1)
+    due, hopes = _due_columns(model.deadlines, step), model.hopes
+    edges, draws = np.zeros(len(words) + 1), np.zeros(_STREAMS, np.int32)
     totals, log_increments = np.empty(len(particles)), np.empty(len(particles))
-    for i in range(len(particles)):
+    for i in _shuffled(len(particles), noise + _STREAMS + len(particles)):
         particle = particles[i]
         closer = other_end(layout, particle, row) if layout.ends else 0
         closer_word, closer_bit = closer >> 3, (1 << (closer & 7)) if layout.ends else 0
@@ -103,7 +113,8 @@ def _move(model: RowByRow, step: int, particles: np.ndarray, noise: int) -> np.n
             total += model.alpha * odds[np.uint32(closer)]
             drift += model.drifts[step, np.uint32(closer)]
 
-        point, column = uniform_at(noise + i) * total, closer
+        uniform = _spread_uniform(noise, total, draws) if model.spread else uniform_at(noise + i)
+        point, column = uniform * total, closer
         if point < others:
             k = 0
             for edge in range(1, len(words)):
@@ -123,11 +134,48 @@ def _move(model: RowByRow, step: int, particles: np.ndarray, noise: int) -> np.n
             kill(layout, particle)
             total, drift = 1.0, -np.inf
         else:
+            total *= _hope_ratio(layout, hopes, particle, row, column)
             take(layout, particle, row, column)
         totals[i], log_increments[i] = total, drift
     for i in range(len(particles)):
         log_increments[i] += vector_log(totals[i])
     return log_increments
+
+
+@kernel(inline=True)
+def _hope_ratio(
+    layout: Layout, hopes: np.ndarray, particle: np.ndarray, row: int, column: int
+) -> float:
+    """The change in the paths' twist, over the one that the odds took for granted."""
+    if not layout.ends:
+        return 1.0
+    head = np.uint32(other_end(layout, particle, row))
+    tail = np.uint32(other_end(layout, particle, column))
+    old, assumed = hopes[head, np.uint32(row)], hopes[np.uint32(row), np.uint32(column)]
+    return hopes[head, tail] / (old * assumed * hopes[np.uint32(column), tail])
+
+
+@kernel(inline=True)
+def _spread_uniform(noise: int, total: float, draws: np.ndarray) -> float:
+    """Particles with the same total odds take turns round a circle, by the golden angle.
+
+    Each draw is uniform, so the estimate stays unbiased, but together they cover (0, 1) evenly.
+    """
+    stream = np.int64(scramble(np.float64(total).view(np.uint64)) % np.uint64(_STREAMS))
+    draws[stream] += 1
+    turns = uniform_at(noise + int(stream)) + draws[stream] * _GOLDEN
+    return turns - np.floor(turns)
+
+
+@kernel
+def _shuffled(count: int, noise: int) -> np.ndarray:
+    """The order of turns. Weights in a regular pattern would beat with systematic resampling."""
+    order = np.empty(count, np.int32)
+    for i in range(count):
+        other = i - int(uniform_at(noise + i) * (i % _SHUFFLED_TOGETHER + 1))
+        order[i] = order[other]
+        order[other] = i
+    return order
 
 
 @kernel(inline=True)

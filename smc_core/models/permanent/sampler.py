@@ -13,15 +13,15 @@ from smc_core.engine.repeats import Seed, child_seed, parallel_map
 from smc_core.engine.run import Run, require_count
 from smc_core.errors import InputError
 from smc_core.models.permanent.cycle_by_cycle import CycleByCycle, by_cycles
-from smc_core.models.permanent.guide import guided, plain
+from smc_core.models.permanent.guide import THRESHOLD, guided, plain
 from smc_core.models.permanent.matrices import as_alpha, as_matrix
 from smc_core.models.permanent.particles import lay_out
 from smc_core.models.permanent.structure import prune
 
 SAMPLERS = ("guided", "is", "smc", "dpf")
 REPEATS = 16
-TARGET_ERROR = 0.004
-_BUDGET = 2.5e9  # for all the runs together, in the work units of `exact`
+TARGET_ERROR = 0.003
+_BUDGET = 2e9  # for all the runs together, in the work units of `routes`
 _PILOT_PARTICLES = 256
 _MAX_REPEATS = 100_000
 
@@ -46,6 +46,8 @@ class Sampler:
 
     def start(self, n_particles: int, seed: Any = 0, **options: Any) -> Run:
         """A run before its first step, which matches one row a step. Options are `Run`'s."""
+        if self.method == "guided":
+            options.setdefault("threshold", THRESHOLD)
         if self.method == "is":
             options["threshold"] = 0
         if self.method == "dpf":
@@ -95,7 +97,7 @@ class Sampler:
     def _particles_needed(self, seed: Seed, repeats: int, options: Any) -> int:
         """From runs that are then thrown away: stopping when the error looks small would bias."""
         n, particle_bytes = self.model.n_steps, self.model.start(1).nbytes
-        work = n * (15 + n / 8 + particle_bytes / 100)
+        work = n * (20 + n / 8 + particle_bytes / 50)
         if self.method == "dpf":
             work = n * (3 * n + 30 * self.model.max_children)
         most = int(min(_BUDGET / work / repeats, limits.MAX_RUN_BYTES / 16 / (particle_bytes + 40)))

@@ -13,11 +13,13 @@ from fractions import Fraction
 
 import numpy as np
 
+from smc_core.engine.cloud import copy_into
 from smc_core.engine.compiling import kernel
 from smc_core.engine.progress import checkpoint
 from smc_core.models.permanent.residues import moduli, reconstruct, reduce, times_modulo
 
 _SETS_AT_ONCE = 2**19
+_LOW_NODES = 6
 _GAP = 8  # between rings, so that they do not all fall on the same cache lines
 
 
@@ -63,18 +65,12 @@ def _add_cycles(
     n = len(matrix)
     rings = np.empty(2 ** (n - 1) + n * _GAP)
     for top in range(n):
-        padded = np.zeros((top + 1, top // 8 * 8 + 8))
-        padded[:, : top + 1] = matrix[: top + 1, : top + 1]
+        table = matrix[: top + 1, : top + 1].copy()
         for first in range(0, 2**top, _SETS_AT_ONCE):
             checkpoint("Summing over cycles", (2**top + first) / 2**n)
-            last = min(first + _SETS_AT_ONCE, 2**top)
-            _extend(padded, float(alpha), float(modulus), source, target, rings, first, last)
-
-
-@kernel(fast=True, inline=True)
-def _add_row(sums: np.ndarray, matrix: np.ndarray, node: int, value: float) -> None:
-    for j in range(len(sums)):
-        sums[j] += value * matrix[node, j]
+            sets = slice(first, min(first + _SETS_AT_ONCE, 2**top))
+            closed = target[2**top :][sets]
+            _extend(table, float(alpha), float(modulus), source[sets], closed, rings, first)
 
 
 @kernel
@@ -82,40 +78,87 @@ def _extend(
     matrix: np.ndarray,
     alpha: float,
     modulus: float,
-    source: np.ndarray,
-    target: np.ndarray,
+    covers: np.ndarray,
+    closed: np.ndarray,
     rings: np.ndarray,
     first: int,
-    last: int,
 ) -> None:
-    """Sets first ≤ T < last, below the matrix's last node. A modulus of 0 means plain floats."""
-    top, inverse = len(matrix) - 1, 1 / modulus
-    sums = np.empty(matrix.shape[1])
-    for visited in range(first, last):
-        sums.fill(0.0)
-        for node in range(top + 1):
-            if node == top:
-                value = source[visited]
-            elif visited >> node & 1:
-                value = rings[_ring_place(visited, node)]
-            else:
-                continue
-            if modulus:
-                value = times_modulo(value, 1.0, modulus, inverse)
-                for j in range(len(sums)):
-                    sums[j] += times_modulo(value, matrix[node, j], modulus, inverse)
-            else:
-                _add_row(sums, matrix, node, value)
-        # Places just read may be overwritten too: they are written again before their next use.
-        for node in range(top):
-            rings[_ring_place(visited, node)] = sums[node]
-        if modulus:
-            closed = times_modulo(sums[top], 1.0, modulus, inverse)
-            target[visited + (1 << top)] = times_modulo(closed, alpha, modulus, inverse)
-        else:
-            target[visited + (1 << top)] = alpha * sums[top]
+    """From F(T) to F(T ∪ {m}), for a stretch of sets T. The matrix's last node is m.
+
+    Sets that differ only in the low nodes go together, across the vector lanes. Only the steps
+    from one low node to another must be taken one at a time.
+    """
+    top = len(matrix) - 1
+    n_low = min(top, _LOW_NODES)
+    lanes = 1 << n_low
+    paths, sums = np.zeros((top + 1, lanes)), np.empty((top + 1, lanes))
+    nodes = np.empty(top + 1, np.int64)  # the ends that `paths` has rows for: low, high, then m
+    for node in range(n_low):
+        nodes[node] = node
+    for offset in range(0, len(covers), lanes):
+        high, count = first + offset, n_low
+        for node in range(n_low, top):
+            if high >> node & 1:
+                copy_into(_ring(rings, high, node, lanes), paths[count])
+                nodes[count], count = node, count + 1
+        copy_into(covers[offset : offset + lanes], paths[count])
+        nodes[count], count = top, count + 1
+        for node in range(n_low):
+            _step_to(node, matrix, nodes, paths, n_low, count, modulus, sums[node])
+        _step_among_low(matrix, n_low, sums, paths, modulus)
+        for node in range(n_low, top):
+            if not high >> node & 1:
+                ring = _ring(rings, high, node, lanes)
+                _step_to(node, matrix, nodes, paths, 0, count, modulus, ring)
+        _step_to(top, matrix, nodes, paths, 0, count, modulus, sums[top])
+        for lane in range(lanes):
+            closed[offset + lane] = _times(sums[top, lane], alpha, modulus)
 
 
 @kernel(inline=True)
-def _ring_place(visited: int, node: int) -> np.uint64:
-    return np.uint64((1 << node) + node * _GAP + (visited & ((1 << node) - 1)))
+def _ring(rings: np.ndarray, high: int, node: int, lanes: int) -> np.ndarray:
+    place = (1 << node) + node * _GAP + (high & ((1 << node) - 1))
+    return rings[place : place + lanes]
+
+
+@kernel(inline=True)
+def _times(x: float, y: float, modulus: float) -> float:
+    """A modulus of 0 means plain floats."""
+    return times_modulo(x, y, modulus, 1 / modulus) if modulus else x * y
+
+
+@kernel
+def _step_to(
+    node: int,
+    matrix: np.ndarray,
+    nodes: np.ndarray,
+    paths: np.ndarray,
+    first: int,
+    last: int,
+    modulus: float,
+    sums: np.ndarray,
+) -> None:
+    """The sums over rows first ≤ k < last of `paths`, each taken one step further to `node`."""
+    sums.fill(0.0)
+    for k in range(first, last):
+        entry = matrix[nodes[k], node]
+        for lane in range(len(sums)):
+            sums[lane] += _times(paths[k, lane], entry, modulus)
+    if modulus:
+        for lane in range(len(sums)):
+            sums[lane] = _times(sums[lane], 1.0, modulus)
+
+
+@kernel
+def _step_among_low(
+    matrix: np.ndarray, n_low: int, sums: np.ndarray, paths: np.ndarray, modulus: float
+) -> None:
+    """Fill the low nodes' rows of `paths`, which stay zero for sets without that node."""
+    for visited in range(1, 1 << n_low):
+        for node in range(n_low):
+            if visited >> node & 1:
+                before = np.uint32(visited ^ (1 << node))
+                total = sums[node, before]
+                for end in range(n_low):
+                    total += _times(paths[end, before], matrix[end, node], modulus)
+                paths[node, visited] = _times(total, 1.0, modulus)

@@ -10,6 +10,7 @@ import smc_core as smc
 from smc_core.engine.progress import watching
 from smc_core.models.permanent import (
     METHODS,
+    SAMPLERS,
     cycle_chances,
     entry_chances,
     exact_if_quick,
@@ -95,7 +96,7 @@ def test_sums_over_states_match_the_dense_sums():
 
 
 @pytest.mark.parametrize("alpha", [1, 0.5, -1, 0])
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["auto", "exact", *SAMPLERS])
 def test_the_empty_permanent_is_one(alpha, method):
     assert smc.permanent(np.zeros((0, 0)), alpha, method=method).value == 1
 

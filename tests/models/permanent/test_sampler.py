@@ -82,6 +82,19 @@ def test_the_standard_error_matches_the_spread_over_seeds():
     assert 0.7 < np.mean([estimate.std_error for estimate in found]) / spread < 1.4
 
 
+@pytest.mark.parametrize("threshold", [0.9, 1])
+def test_spread_draws_do_not_beat_with_systematic_resampling(threshold):
+    sampler = prepare(generators.tridiagonal_part(generators.k100()), 0.5)
+    few, many = (np.var(log_estimates(sampler, n, 30, threshold=threshold)) for n in (100, 3000))
+    assert many < few / 10
+
+
+def test_the_guide_foresees_short_cycles_when_alpha_is_large():
+    matrix = generators.gaussian_kernel(np.random.default_rng(0).uniform(0, 40, 100))
+    guided, plain = (log_estimates(prepare(matrix, 10, way), 100, 30) for way in ("guided", "smc"))
+    assert np.var(guided) < np.var(plain) / 3
+
+
 def test_plain_sampling_owns_up_when_it_fails():
     assert not smc.permanent(generators.board(16, 16), method="is", n_particles=200).reliable
 
