@@ -70,6 +70,18 @@ def record_ancestors(trace: Trace, step: int, ancestors: np.ndarray) -> None:
 
 
 @kernel
+def follow_back(ancestors: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    """(T, ends): the index at every step of the ancestor of each of the last step's `ends`."""
+    lines = np.empty((len(ancestors), len(ends)), np.int64)
+    for k in range(len(ends)):
+        index = ends[k]
+        for step in range(len(ancestors) - 1, -1, -1):
+            lines[step, k] = index
+            index = ancestors[step, index]
+    return lines
+
+
+@kernel
 def record_step(trace: Trace, step: int, particles: np.ndarray, cloud: Cloud) -> bool:
     """Normalise the weights and record the step. False if the weights cannot go on."""
     log_sum, trace.ess[step], trace.max_weights[step] = normalise(cloud.log_weights, cloud.weights)

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from smc_core import limits
-from smc_core.engine.cloud import Cloud, Trace
+from smc_core.engine.cloud import Cloud, Trace, follow_back
 from smc_core.engine.compiling import specialise
 from smc_core.engine.dpf_loop import dpf_loop
 from smc_core.engine.model import CHILD, Model
@@ -163,12 +163,14 @@ class Run:
 
     def paths(self, indices: Any = slice(None)) -> np.ndarray:
         """(steps, particles, ...): the ancestral lines of the current particles at `indices`."""
-        line = np.arange(self.n_particles)[indices]
-        ancestors, states = self.ancestors, []
-        for step in reversed(range(self.step)):
-            states.append(self._trace.particles[step, line])
-            line = ancestors[step, line]
-        return np.array(states[::-1])
+        lines = self.lines(indices)
+        steps = np.arange(self.step).reshape(-1, *[1] * (lines.ndim - 1))
+        return self._trace.particles[steps, lines]
+
+    def lines(self, indices: Any = slice(None)) -> np.ndarray:
+        """(steps, particles): where each of those lines passed through each step's particles."""
+        ends = np.arange(self.n_particles)[indices]
+        return follow_back(self.ancestors, ends.ravel()).reshape(self.step, *ends.shape)
 
     def __repr__(self) -> str:
         fate = f", every particle died at step {self.died_at}" if self.died_at else ""
