@@ -1,5 +1,6 @@
 """Sequential Monte Carlo, with the exact answer beside every estimator."""
 
+from smc_core.engine import mcmc
 from smc_core.engine.estimate import Estimate
 from smc_core.engine.repeats import repeat
 from smc_core.engine.run import Run
@@ -8,6 +9,7 @@ from smc_core.errors import InputError
 from smc_core.files import read_graph, read_matrix, read_points, read_series
 from smc_core.models.collapse import weight_collapse
 from smc_core.models.network import grow_network, network_likelihood
+from smc_core.models.network.posterior import network_posterior
 from smc_core.models.permanent import alpha_polynomial, permanent
 from smc_core.models.series import (
     CategoricalHMM,
@@ -17,6 +19,7 @@ from smc_core.models.series import (
     StochasticVolatility,
     exact_filter,
     particle_filter,
+    series_posterior,
 )
 from smc_core.models.tempering import ising_partition
 
@@ -34,7 +37,9 @@ __all__ = [
     "exact_filter",
     "grow_network",
     "ising_partition",
+    "mcmc",
     "network_likelihood",
+    "network_posterior",
     "particle_filter",
     "permanent",
     "read_graph",
@@ -42,5 +47,6 @@ __all__ = [
     "read_points",
     "read_series",
     "repeat",
+    "series_posterior",
     "weight_collapse",
 ]

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from smc_core.engine.mcmc import summarise
+
 
 def assert_unbiased(log_estimates, log_truth, max_error=0.02):
     """The mean of Ẑ/Z is within four standard errors of 1, and noise alone cannot pass."""
@@ -18,3 +20,11 @@ def switch_point(holds):
         middle = (low + high) / 2
         low, high = (middle, high) if holds(middle) else (low, middle)
     return low
+
+
+def assert_posterior(posterior, name, mean, sd):
+    """Converged, with the mean and variance within four of their own Monte Carlo errors."""
+    assert posterior.reliable, posterior.verdict
+    scores = (posterior.draws[name] - mean) / sd
+    for moment, truth in ((summarise(scores), 0), (summarise(scores**2), 1)):
+        assert abs(moment.mean - truth) <= 4 * moment.mcse, f"{moment} against {truth}"

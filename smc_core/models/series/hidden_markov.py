@@ -161,6 +161,12 @@ class ChainParticles(NamedTuple):
             log_increments[i] = log_totals[old] if self.optimal else log_emissions[new]
         return log_increments
 
+    def log_transition(self, step: int, parent: np.ndarray, particle: np.ndarray) -> float:
+        return self.log_moves[parent[0], particle[0]]
+
+    def log_potential(self, step: int, particle: np.ndarray) -> float:
+        return self.log_emissions[step, particle[0]]
+
     def branch(self, step: int, particle: np.ndarray, children: np.ndarray) -> int:
         for state in range(len(self.levels)):
             log_term = self.log_moves[particle[0], state] + self.log_emissions[step, state]

@@ -7,7 +7,7 @@ yₜ = xₜ + N(0, noise_variance)
 
 import math
 from collections.abc import Collection
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from smc_core.engine.weights import weighted_mean
 from smc_core.models.series.state_space import (
     ExactFilter,
     kalman_update,
+    log_normal_density,
     mixture_density,
     require_finite,
     require_positive,
@@ -47,7 +48,7 @@ class LocalLevel:
         return levels, levels + math.sqrt(self.noise_variance) * noise
 
     def given(self, y: np.ndarray, optimal: bool) -> "LevelParticles":
-        return LevelParticles._make((y, optimal, *map(float, astuple(self))))
+        return LevelParticles._make((y, optimal, *map(float, vars(self).values())))
 
     def exact(self, y: np.ndarray, watch: Collection[int] = ()) -> ExactFilter:
         log_densities, means, variances = _kalman(self.given(y, False))
@@ -94,6 +95,15 @@ class LevelParticles(NamedTuple):
                 log_density = kalman_update(levels[i], 0.0, y, self.noise_variance)[2]
             draws[i] = log_density
         return draws
+
+    def log_transition(self, step: int, parent: float, level: float) -> float:
+        variance = self.level_variance if step else self.start_variance
+        if variance == 0.0:
+            return 0.0 if level == parent else -np.inf
+        return log_normal_density(level - parent, variance)
+
+    def log_potential(self, step: int, level: float) -> float:
+        return kalman_update(level, 0.0, self.y[step], self.noise_variance)[2]
 
     def summarise(
         self, step: int, levels: np.ndarray, weights: np.ndarray, summary: np.ndarray

@@ -23,6 +23,7 @@ from smc_core.models.series.state_space import (
     LOG_TWO_PI,
     ExactFilter,
     chunks,
+    log_normal_density,
     require_finite,
     require_positive,
 )
@@ -126,6 +127,13 @@ class VolatilityParticles(NamedTuple):
             states[i] = self.mu + self.rho * (states[i] - self.mu) + deviation * draws[i]
             draws[i] = _log_density(y, states[i])
         return draws
+
+    def log_transition(self, step: int, parent: float, state: float) -> float:
+        variance = self.sigma**2 if step else self.sigma**2 / (1 - self.rho**2)
+        return log_normal_density(state - self.mu - self.rho * (parent - self.mu), variance)
+
+    def log_potential(self, step: int, state: float) -> float:
+        return _log_density(self.y[step], state)
 
     def summarise(
         self, step: int, states: np.ndarray, weights: np.ndarray, summary: np.ndarray

@@ -1,0 +1,88 @@
+"""A posterior to be sampled: priors, and a likelihood that is exact or estimated without bias."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from smc_core.engine.mcmc.priors import Prior, as_prior
+from smc_core.engine.model import Model
+from smc_core.engine.repeats import generator
+from smc_core.errors import InputError
+
+Values = dict[str, float]
+LogLikelihood = Callable[[Values, int, np.random.Generator], float]
+
+
+@dataclass(frozen=True)
+class Target:
+    """`log_likelihood(values, n_particles, rng)` is the log of an unbiased estimate, or is `exact`.
+
+    It is called from several threads at once, and may return −∞. The rest is optional:
+
+    - `work` is roughly the microseconds that one particle costs, or one exact likelihood. It sets
+      the budgets, which must not depend on a clock.
+    - `refocus(values)` returns an estimator that is tuned for that place. Warm-up calls it once.
+    - `witness(values)` is a trusted log-likelihood, against which the estimator's noise is checked.
+    - `model(values)` is the particle loop's model, for the samplers that draw hidden paths.
+    """
+
+    log_likelihood: LogLikelihood
+    priors: Mapping[str, Prior]
+    exact: bool = False
+    work: float = 5.0
+    refocus: Callable[[Values], LogLikelihood] | None = None
+    witness: Callable[[Values], float] | None = None
+    model: Callable[[Values], Model] | None = None
+
+    def __post_init__(self) -> None:
+        checked = {name: as_prior(prior, name) for name, prior in self.priors.items()}
+        object.__setattr__(self, "priors", checked)
+
+    def values_at(self, scores: np.ndarray) -> Values:
+        pairs = zip(self.priors.items(), scores.tolist(), strict=True)
+        return {name: prior.at(score) for (name, prior), score in pairs}
+
+    def estimate(self, values: Values, n_particles: int, rng: np.random.Generator) -> float:
+        log_likelihood = float(self.log_likelihood(values, n_particles, rng))
+        if not log_likelihood < math.inf:
+            raise InputError(f"The log-likelihood is {log_likelihood} at {values}.")
+        return log_likelihood
+
+    def log_posterior(self, scores: np.ndarray) -> float:
+        """The exact log density of the priors' normal scores, up to a constant."""
+        return self.estimate(self.values_at(scores), 1, _UNUSED) - 0.5 * float(scores @ scores)
+
+    def affordable(self, microseconds: float) -> int:
+        """How many particles, or exact likelihoods, that much work pays for."""
+        return max(1, int(microseconds / self.work))
+
+
+class Parameter(NamedTuple):
+    """What a model says of one of its parameters: its default prior, and where it must lie."""
+
+    prior: Prior
+    low: float = 0.0
+    high: float = math.inf
+
+
+def choose_priors(
+    parameters: Mapping[str, Parameter], free: Any, priors: Mapping[str, Any] | None
+) -> dict[str, Prior]:
+    """The checked priors of the `free` parameters: those given, and defaults for the rest."""
+    free, priors = [free] if isinstance(free, str) else list(free), priors or {}
+    for name in (*free, *priors):
+        if name not in parameters:
+            raise InputError(f"There is no parameter {name!r}; use {', '.join(parameters)}.")
+        if name not in free:
+            raise InputError(f"{name} is fixed, so it cannot have a prior.")
+    return {
+        name: as_prior(priors.get(name, default), name, low, high)
+        for name, (default, low, high) in parameters.items()
+        if name in free
+    }
+
+
+_UNUSED = generator(0)  # an exact likelihood draws nothing
