@@ -1,7 +1,7 @@
 import streamlit as st
 
 from smc_core.models.permanent import particles
-from smc_core.ui import controls, layout
+from smc_core.ui import controls, layout, take_away
 from smc_core.ui.labs import permanents
 from smc_core.ui.matrix_input import matrix_input
 from smc_core.ui.player import play
@@ -22,6 +22,8 @@ with layout.lab("permanents"):
 
     if view == "once":
         play(permanents.permanent_run, matrix, method, options, permanents.board_shape(matrix))
+        take_away.offer_script(permanents.run_script, matrix, method, options)
     else:
         play(permanents.permanent_repeats, matrix, method, options, repeats)
+        take_away.offer_script(permanents.repeat_script, matrix, method, options, repeats)
     layout.how_it_works("permanents", particles)

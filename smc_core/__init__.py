@@ -11,6 +11,7 @@ from smc_core.models.collapse import weight_collapse
 from smc_core.models.network import grow_network, network_likelihood
 from smc_core.models.network.posterior import network_posterior
 from smc_core.models.permanent import alpha_polynomial, permanent
+from smc_core.models.permanent import prepare as permanent_sampler
 from smc_core.models.series import (
     CategoricalHMM,
     ChangePoint,
@@ -42,6 +43,7 @@ __all__ = [
     "network_posterior",
     "particle_filter",
     "permanent",
+    "permanent_sampler",
     "read_graph",
     "read_matrix",
     "read_points",

@@ -172,6 +172,15 @@ class Lab:
     def upload(self, path):
         self.page.locator("input[type=file]").first.set_input_files(path)
 
+    def download(self, button):
+        with self.page.expect_download() as download:
+            self.press(button)
+        return Path(download.value.path())
+
+    def share(self):
+        self.page.get_by_role("button", name="Share").click()
+        return self.page.get_by_test_id("stPopoverBody")
+
     def go_to(self, title):
         self.page.get_by_role("button", name="All labs").click()
         self.page.get_by_test_id("stPopoverBody").get_by_role("link", name=title).first.click()

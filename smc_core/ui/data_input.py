@@ -35,7 +35,7 @@ class Kind:
             settings.update(on_page, **{f"{self.name}_source": "own"})
 
     def kept(self) -> Any:
-        return settings.kept(self.name, self.load)
+        return settings.kept(self.name, self.load, self.dump)
 
 
 _TABLES = "CSV, TSV, aligned text, xlsx or .npy"
@@ -140,8 +140,8 @@ def own_data(kind: Kind, check: Callable[[Any], object] = lambda value: None) ->
                 kind, reading, box, lambda chosen: read(*state["source"], columns=chosen)
             )
         st.caption(plain(" ".join([f"Read {_describe(value)}.", *reading.notes])))
-    if value is not None and settings.get(kind.name) is None:
-        st.caption("This is too large for the link. To share it, send the download with the link.")
+    if value is not None and kind.name not in settings.link():
+        st.caption("This is too large for a link. “Share” saves it to a file, with the settings.")
     return value
 
 

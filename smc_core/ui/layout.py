@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from smc_core.errors import InputError
-from smc_core.ui import settings
+from smc_core.ui import settings, take_away
 from smc_core.ui.controls import plain
 from smc_core.ui.paths import APP_FOLDER, ASSETS
 from smc_core.ui.warm_up import warming_up
@@ -43,19 +43,30 @@ def lab(name: str) -> Iterator[None]:
     st.set_page_config(title, ASSETS / "icon.svg", "wide")
     st.html(ASSETS / "style.css")
     settings.enter(name)
-    with st.sidebar.popover("All labs", icon=":material/menu:", width="stretch"):
+    menus = st.sidebar.container(horizontal=True, gap="xsmall")
+    with menus.popover("All labs", width="stretch"):
         st.page_link("app.py", label="Home")
         for other, (label, about) in LABS.items():
             st.page_link(f"pages/{other}.py", label=label, help=about)
+        _projector_mode()
     st.html(f'<header class="smc-title"><h1>{title}</h1><p>{summary}</p></header>')
     try:
         yield
     except InputError as error:
         st.error(plain(error))
+    if name in LABS:
+        with menus:
+            take_away.menu(LABS)
     settings.leave()
     if warming_up():
         with st.sidebar:
             _compiling_notice()
+
+
+def _projector_mode() -> None:
+    text = "Larger type on every page. Space plays and pauses, and the arrow keys step."
+    if st.toggle("Projector mode", key="widget-projector", persist_state="session", help=text):
+        st.html("<style>html { font-size: 20px !important; }</style>")
 
 
 @st.fragment(run_every=5)

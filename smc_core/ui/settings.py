@@ -5,7 +5,6 @@ is short enough, and comes out through the same readers as an upload.
 """
 
 import base64
-import binascii
 import gzip
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -20,10 +19,20 @@ MAX_LINK_VALUE = 6000  # characters; proxies commonly refuse a request line past
 _MAX_LINK_ITEMS = 20_000  # more than this cannot fit, so it is not even tried
 
 
+@dataclass(frozen=True)
+class _Data:
+    value: Any
+    dump: Callable[[Any], bytes]
+
+    def text(self) -> str:
+        packed = gzip.compress(self.dump(self.value), mtime=0)
+        return base64.urlsafe_b64encode(packed).decode().rstrip("=")
+
+
 @dataclass
 class _Page:
     texts: dict[str, str] = field(default_factory=dict)
-    data: dict[str, Any] = field(default_factory=dict)
+    data: dict[str, _Data] = field(default_factory=dict)
     # A widget is rebuilt, under a new key, when something else changes its setting.
     revisions: dict[str, int] = field(default_factory=dict)
     visit: int = 0
@@ -45,15 +54,15 @@ def enter(name: str) -> None:
         state = _of()
         state.visit += 1
         linked = st.query_params.to_dict()
-        if linked and linked != state.texts:
+        if linked and linked != link():
             state.texts, state.data = linked, {}
 
 
 def leave() -> None:
     """After a page's script: write its link, and note the widget values that it was drawn for."""
     st.session_state["drawn"] = _widget_values()
-    if st.query_params.to_dict() != _of().texts:
-        st.query_params.from_dict(_of().texts)
+    if st.query_params.to_dict() != link():
+        st.query_params.from_dict(link())
 
 
 def outdated() -> bool:
@@ -113,22 +122,41 @@ def keep(key: str, value: Any, dump: Callable[[Any], bytes], on_page: str | None
     """Keep an array or a graph for a page, and put it in that page's link if it fits."""
     touch()
     state = _of(on_page)
-    state.data[key] = value
+    state.data[key] = _Data(value, dump)
     state.texts.pop(key, None)
     items = value.size if isinstance(value, np.ndarray) else len(value) + len(value.edges)
     if items <= _MAX_LINK_ITEMS:
-        text = base64.urlsafe_b64encode(gzip.compress(dump(value), mtime=0)).decode().rstrip("=")
-        if len(text) <= MAX_LINK_VALUE:
-            state.texts[key] = text
+        state.texts[key] = state.data[key].text()
 
 
-def kept(key: str, load: Callable[[bytes], Any]) -> Any:
+def kept(key: str, load: Callable[[bytes], Any], dump: Callable[[Any], bytes]) -> Any:
     """What was kept or came in the link, or None. `load` is one of `smc_core.files.load_*`."""
     state = _of()
     if key not in state.data and key in state.texts:
         try:
-            state.data[key] = load(base64.urlsafe_b64decode(state.texts[key] + "===")).value
-        except (binascii.Error, ValueError) as error:
+            value = load(base64.urlsafe_b64decode(state.texts[key] + "===")).value
+        except ValueError as error:
             del state.texts[key]
             raise InputError(f"The link's {key} is damaged, perhaps cut short. {error}") from None
-    return state.data.get(key)
+        state.data[key] = _Data(value, dump)
+    return state.data[key].value if key in state.data else None
+
+
+def link() -> dict[str, str]:
+    return {key: text for key, text in _of().texts.items() if len(text) <= MAX_LINK_VALUE}
+
+
+def fits_link() -> bool:
+    return {*_of().texts, *_of().data} == set(link())
+
+
+def everything() -> Callable[[], dict[str, str]]:
+    """A way to get this page's settings, with data of any size, later and from any thread."""
+    texts, data = dict(_of().texts), dict(_of().data)
+    return lambda: texts | {key: data[key].text() for key in data if key not in texts}
+
+
+def restore(name: str, texts: dict[str, str]) -> None:
+    """Replace all of a page's settings. Its next run counts as an arrival."""
+    _of(name).texts, _of(name).data = dict(texts), {}
+    st.session_state["page"] = None

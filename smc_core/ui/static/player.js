@@ -1,7 +1,8 @@
 // The player owns the clock and the frames received, and asks the server for more when it runs low.
 // It knows nothing of any model: Python makes every figure and every number.
 import { Chart } from "./chart.js";
-import { element, themeColor } from "./dom.js";
+import { csv } from "./csv.js";
+import { download, element, themeColor } from "./dom.js";
 import { Head, Tape } from "./tape.js";
 import { Transport } from "./transport.js";
 
@@ -9,6 +10,7 @@ const SECONDS_AHEAD = 3;
 const FILL_AHEAD = 10;
 const RETRY_MS = 2000;
 const QUIET_MS = 400; // work shorter than this shows no progress bar
+const SETTING_EVENTS = ["keydown", "pointerup"];
 
 export default class Player {
   charts = new Map();
@@ -26,6 +28,7 @@ export default class Player {
     root.className = "smc-player";
     root.append(buttons, status, stats, this.grid, caption);
     document.addEventListener("keydown", this.onKey);
+    for (const type of SETTING_EVENTS) document.addEventListener(type, this.makeWay, true);
     this.retry = setInterval(() => this.redraw(), RETRY_MS / 4);
   }
 
@@ -46,7 +49,7 @@ export default class Player {
   begin({ run, show }) {
     if (!this.paused || show !== this.tape?.show || this.tape.scene?.kind !== "play") this.restart();
     this.tape = new Tape(run, show);
-    this.askedAt = this.cancelled = null;
+    this.askedAt = this.cancelled = this.saving = null;
     this.waitingSince = performance.now();
   }
 
@@ -59,12 +62,14 @@ export default class Player {
 
   tick(now) {
     const { tape } = this;
+    if (this.head?.tape === tape && now < this.resumeAt) return this.redraw();
     // The old picture stays until the new one can replace it, so that no frame is blank.
     if (tape.frames.length || (tape.scene && (tape.done || now - this.waitingSince > QUIET_MS))) {
       if (this.head?.tape !== tape) this.stage();
       else this.advance((now - this.tickedAt) / 1000);
       this.draw();
     }
+    if (this.saving && (tape.done || !tape.scene.n_frames)) this.finishSaving();
     this.tickedAt = now;
     this.ask(now);
     this.transport.showStatus(this.status(now));
@@ -85,6 +90,7 @@ export default class Player {
       if (this.grid.children[order] !== chart.root) this.grid.insertBefore(chart.root, this.grid.children[order]);
     });
     this.head = new Head(this.tape);
+    this.resumeAt = 0;
     this.root.dataset.run = this.tape.run;
   }
 
@@ -130,7 +136,7 @@ export default class Player {
   get appetite() {
     const { tape } = this;
     const needed = Math.floor(this.position) + 2;
-    if (this.pins.get(tape.show)?.tape === tape && tape.scene.n_frames) return [Infinity, tape.received + 100];
+    if ((this.saving || this.pins.get(tape.show)?.tape === tape) && tape.scene.n_frames) return [Infinity, tape.received + 100];
     if (!this.playing || !tape.scene) return [needed, needed + FILL_AHEAD];
     if (tape.scene.kind !== "play") return [Infinity, tape.received + FILL_AHEAD];
     const ahead = Math.ceil(SECONDS_AHEAD * this.rate);
@@ -204,6 +210,19 @@ export default class Player {
     this.redraw();
   }
 
+  // A run with an end is fetched whole first. An endless one is saved as far as it has got.
+  save() {
+    this.saving = this.head.tape === this.tape;
+    this.redraw();
+  }
+
+  finishSaving() {
+    this.saving = false;
+    const ending = (tape) => ({ panels: new Head(tape).seek(Infinity), stats: tape.frames.at(-1)?.stats ?? {} });
+    const pinned = this.pins.get(this.tape.show)?.tape ?? this.tape;
+    download(`${this.tape.show}.csv`, csv({ current: ending(this.tape), ...(pinned !== this.tape && { pinned: ending(pinned) }) }));
+  }
+
   cancel() {
     this.cancelled = true;
     this.send({ wanted: 0, cancel: true });
@@ -213,6 +232,11 @@ export default class Player {
   resume() {
     this.setPlaying(true);
   }
+
+  // Drawing takes most of the browser's time, so it waits while a moved slider is answered.
+  makeWay = ({ target }) => {
+    if (target.closest?.("[data-testid=stSlider]")) this.resumeAt = performance.now() + QUIET_MS;
+  };
 
   onKey = (event) => {
     const action = { " ": () => this.toggle(), ArrowLeft: () => this.step(-1), ArrowRight: () => this.step(1) }[event.key];
@@ -227,6 +251,7 @@ export default class Player {
     this.tape = null;
     clearInterval(this.retry);
     document.removeEventListener("keydown", this.onKey);
+    for (const type of SETTING_EVENTS) document.removeEventListener(type, this.makeWay, true);
     this.charts.forEach((chart) => chart.close());
   }
 }

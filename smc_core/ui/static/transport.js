@@ -31,12 +31,13 @@ export class Transport {
       ...SPEEDS.map((value) => element("option", { value, selected: value === 1 }, `${value}×`)));
     this.reseed = button("New seed", "Run again with other random numbers", () => player.reseed());
     this.pin = button("Pin", "Keep this run, and lay the next over it", () => player.togglePin());
-    this.buttons = element("div", { className: "smc-transport" },
+    this.save = button("CSV", "Download this run's numbers", () => player.save());
+    this.buttons = element("div", { className: "smc-transport", hidden: true },
       iconButton("Restart", "", () => player.restart()),
       iconButton("Step back", " (←)", () => player.step(-1)),
       this.play, this.pause,
       iconButton("Step forward", " (→)", () => player.step(1)),
-      this.scrubber, this.position, this.speed, this.reseed, this.pin);
+      this.scrubber, this.position, this.speed, this.reseed, this.pin, this.save);
 
     this.doing = element("span");
     this.progress = element("progress");
@@ -50,12 +51,13 @@ export class Transport {
   }
 
   showState({ scene, playing, index, length, seeded, pinned }) {
-    this.buttons.hidden = !scene || scene.kind === "still";
+    this.buttons.classList.toggle("still", scene.kind === "still");
+    this.buttons.hidden = false;
     this.play.hidden = playing;
     this.pause.hidden = !playing;
-    this.speed.hidden = scene?.kind !== "play";
+    this.speed.hidden = scene.kind !== "play";
     this.reseed.hidden = !seeded;
-    this.pin.hidden = !Object.values(scene?.panels ?? {}).some((panel) => panel.pinned.length);
+    this.pin.hidden = !Object.values(scene.panels).some((panel) => panel.pinned.length);
     this.pin.ariaPressed = !!pinned;
     setText(this.pin, pinned ? `Unpin ${pinned.scene.label}`.trim() : "Pin");
     this.scrubber.max = length - 1;

@@ -1,5 +1,6 @@
 """The Permanents lab."""
 
+from smc_core.ui.labs.permanents.scripts import repeat_script, run_script
 from smc_core.ui.labs.permanents.shows import (
     METHODS,
     board_shape,
@@ -15,5 +16,7 @@ __all__ = [
     "choose_options",
     "permanent_repeats",
     "permanent_run",
+    "repeat_script",
+    "run_script",
     "warm_up",
 ]

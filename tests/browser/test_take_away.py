@@ -1,0 +1,73 @@
+"""Links, saved files, scripts, tables and figures."""
+
+import csv
+import runpy
+from decimal import Decimal
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+LINKS = [
+    "filters?model=poisson&n=37&seed=5&scheme=residual",
+    "filters?view=repeat&data=nile&repeats=20",
+    "permanents?matrix_source=banded&method=smc&seed=2",
+    "permanents?view=repeat&repeats=20",
+]
+
+
+def assert_script_prints(stats, script, capsys):
+    """Every number printed is the stat of that label, to the digits that the page shows."""
+    capsys.readouterr()
+    runpy.run_path(str(script), run_name="__main__")
+    printed = dict(line.rsplit(": ", 1) for line in capsys.readouterr().out.splitlines())
+    assert printed
+    for label, text in printed.items():
+        shown = stats[label].split()[0].replace(",", "").replace("−", "-")
+        number = Decimal(shown.rstrip("%×")).scaleb(-2 * shown.endswith("%"))
+        half_digit = 0.51 * 10.0 ** number.as_tuple().exponent
+        assert float(text) == pytest.approx(float(number), abs=half_digit, rel=0), label
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_the_link_restores_the_run_that_the_script_reproduces(open_lab, link, capsys):
+    lab = open_lab(link).ready()
+    shared = lab.share().locator("code").inner_text()
+    script = lab.download("Python script")
+    assert_script_prints(open_lab(shared).finish().stats, script, capsys)
+
+
+def test_data_too_large_for_a_link_travels_in_a_saved_file(open_lab, tmp_path):
+    np.savetxt(tmp_path / "long.txt", np.random.default_rng(0).normal(size=3000))
+    lab = open_lab("filters?data=own&n=37")
+    with lab.new_run():
+        lab.upload(tmp_path / "long.txt")
+    stats = lab.finish().stats
+    expect(lab.share()).to_contain_text("too large for this link")
+    saved = lab.download("Save to a file")
+
+    for elsewhere in ("permanents", "filters?n=50"):
+        other = open_lab(elsewhere)
+        with other.new_run():
+            other.share().locator("input[type=file]").set_input_files(saved)
+        assert other.finish().stats == stats
+
+
+def test_the_numbers_and_the_figures_download(open_lab):
+    lab = open_lab("filters").ready()
+    rows = list(csv.DictReader(lab.download("CSV").read_text("utf-8-sig").splitlines()))
+    ess = [float(row["y"]) for row in rows if (row["panel"], row["trace"]) == ("ess", "ess")]
+    assert ess == lab.finish().traces("ess")["ess"]["y"]
+    lab.plot("series").hover()
+    assert "The filter" in lab.download("Save as SVG").read_text("utf-8")
+    assert lab.download("Save as PNG").read_bytes().startswith(b"\x89PNG")
+
+
+def test_projector_mode_enlarges_the_type_on_every_page(open_lab):
+    lab = open_lab("filters").ready()
+    lab.page.get_by_role("button", name="All labs").click()
+    lab.page.get_by_text("Projector mode").click()
+    expect(lab.page.locator("html")).to_have_css("font-size", "20px")
+    lab.page.keyboard.press("Escape")
+    lab.go_to("Permanents")
+    expect(lab.ready().plot("ess").locator(".xtick text").first).to_have_css("font-size", "16px")
