@@ -18,10 +18,10 @@ def test_opposite_starts_merge_until_the_matrix_is_edited(open_lab):
 
 def test_the_error_stays_level_only_if_the_chain_forgets(open_lab):
     lab = open_lab("forgetting?view=long&repeats=30").finish()
-    assert lab.number("error, late") < 1.2 * lab.number("error, early")
-    assert 0.8 < lab.number("late, no resampling") / lab.number("one particle") < 1
+    assert lab.number("error, last half") < 1.5 * lab.number("error, first 20 steps")
+    assert 0.8 < lab.number("without resampling") / lab.number("one particle") < 1
 
     with lab.new_run():
         lab.choose("Chain", "Twins")
-    assert lab.finish().number("error, late") > 1.5 * lab.number("error, early")
-    assert "grows from" in lab.caption
+    assert lab.finish().number("error, last half") > 3 * lab.number("error, first 20 steps")
+    assert "grows" in lab.caption

@@ -53,4 +53,4 @@ def share(value: float) -> str:
 
 
 def amount(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{value:,.0f}" if 100 <= abs(value) < 1e8 else f"{value:.3g}"

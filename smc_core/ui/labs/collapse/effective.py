@@ -46,10 +46,13 @@ def shaped(eigenvalues: np.ndarray, seed: int) -> Show:
     yield Frame(caption, stats)
 
 
-def surface(k: int, d: int, curvature: float, n_particles: int, seed: int) -> Show:
+def surface(k: int, d: int, curvature: float, growing: bool, n_particles: int, seed: int) -> Show:
+    """If `growing`, each variable has the prototype's variance, so the surface grows with d."""
+
     def measure(k: int, d: int) -> float:
         members = collapse.surface_samples(n_particles + 1, k, d, curvature=curvature, seed=seed)
-        return collapse.ensemble_max_weights(members, seed=child_seed(seed, k, d)).mean()
+        noise_sd = (k / d) ** 0.5 if growing else 1
+        return collapse.ensemble_max_weights(members, noise_sd, seed=child_seed(seed, k, d)).mean()
 
     def prototype(name: str, dimensions: list[int]) -> Trace:
         studies = [weight_collapse(n, n_particles, repeats=300, seed=n) for n in dimensions]
@@ -80,9 +83,15 @@ def surface(k: int, d: int, curvature: float, n_particles: int, seed: int) -> Sh
     }
     caption = (
         f"All {d:,} variables are observed, and the prior is known only through {n_particles:,} "
-        f"samples. Yet **collapse follows k**. The surface keeps its size as d grows; if each new "
-        "variable added signal too, the posterior would narrow and need more particles."
+        "samples. "
     )
+    if growing:
+        caption += (
+            "Each variable adds signal, so the posterior narrows as d grows. The particles needed "
+            "now grow about as **d to the power k/2**: a polynomial, where the prototype's is not."
+        )
+    else:
+        caption += "Yet **collapse follows k**, since the surface keeps its size as d grows."
     for number, (name, small, large) in enumerate(tasks, 1):
         point = {"x": [small if name == "k" else large], "y": [measure(small, large)]}
         position = f"{number} of {len(tasks)}"

@@ -99,7 +99,9 @@ def _surface() -> Call:
     d = _dimension("Variables d", "space", 1000, 2000)
     text = "About how far the surface turns across the prior, in radians."
     curvature = controls.slider("Curvature", "curvature", 0.1, 1.0, 0.5, 0.1, help=text)
-    return effective.surface, k, d, curvature, _particles("samples", 500, 2000), _seed()
+    text = "Off, the surface keeps its size in any space. On, every variable has variance near 1."
+    growing = controls.toggle("Each variable adds signal", "growing", help=text)
+    return effective.surface, k, d, curvature, growing, _particles("samples", 500, 2000), _seed()
 
 
 def _ensemble() -> Call:

@@ -75,7 +75,8 @@ def phase_map(most_particles: int, repeats: int, colouring: str, seed: int) -> S
             parallel_map(column, [(d, done, end) for d in _MAP_DIMENSIONS.tolist()]), 2
         )
         largest, colours = (sums / end).round(3)
-        reach = [_MAP_DIMENSIONS[row < 0.5].max(initial=0) for row in largest]
+        rising = np.maximum.accumulate(largest, axis=1)
+        reach = [round(np.interp(0.5, row, _MAP_DIMENSIONS)) for row in rising]
         middle = len(counts) // 2
         caption = (
             f"The mean largest weight stays under ½ up to about d = {reach[middle]} with "

@@ -118,10 +118,15 @@ def error_map(contest: Contest, methods: list[str], repeats: int) -> Show:
         frame.caption = f"How far the mean of {end:,} runs is from the {contest.best}."
         if "block" in methods and len(edges) > 2 and not on_edge.all():
             profile = profiles[methods.index("block")]
+            ratio = profile[on_edge].mean() / profile[~on_edge].mean()
             frame.caption += (
-                f" The block filter is **{profile[on_edge].mean() / profile[~on_edge].mean():.1f} "
-                "times** as far off at the edges of its blocks as inside them. Noise averages "
-                "away, but that bias stays. Stronger coupling makes it worse."
+                f" The block filter is **{ratio:.1f} times** as far off at the edges of its blocks "
+                "as inside them. "
+            )
+            frame.caption += (
+                "Noise averages away, but that bias stays."
+                if ratio > 1.3
+                else "Any bias there is hidden by noise; more runs or more coupling bring it out."
             )
         yield frame
 
@@ -141,7 +146,7 @@ def _watch_caption(contest: Contest, runs: dict[str, RingRun], ratios: dict[str,
         f"The figures above are mean squared errors so far, as multiples of the "
         f"{contest.best}'s. The bootstrap filter's {bootstrap.n_particles:,} particles are worth "
         f"**{bootstrap.ess[-1]:,.1f}**, and its error is {ratios['bootstrap']:.1f} times the best. "
-        f"Tempering takes {tempering.run.step / tempering.time:.0f} stages an observation."
+        f"Tempering takes {tempering.run.step / tempering.time:.1f} stages an observation."
     )
 
 

@@ -13,7 +13,7 @@ from smc_core.ui.scenes import Frame, Panel, Scene, Show
 
 _SECOND, _BOUND = fig.RESAMPLING, "#8470d8"
 _MERGED, _FLOOR = 0.01, 1e-6
-_BATCHES, _BINS = 20, 40
+_BATCHES, _BINS, _EARLY_STEPS = 20, 40, 20
 
 
 def two_starts(model: CategoricalHMM, n_steps: int, data_seed: int) -> Show:
@@ -60,7 +60,7 @@ def long_run(
     label = f"N = {options['n_particles']:,}"
     yield Scene(_long_panels(centres, binned(alone), n_steps), "fill", len(ends), label=label)
     sums, logs = np.zeros((2, n_steps)), np.empty((0, len(shown)))
-    early, late = slice(n_steps // 100, n_steps // 10), slice(n_steps // 2, None)
+    early, late = slice(_EARLY_STEPS), slice(n_steps // 2, None)
     for done, end in zip([0, *ends], ends, strict=False):
         kept = forgetting.long_run(model, y, repeats=range(done, end), **options)
         never: dict[str, Any] = options | {"threshold": 0}
@@ -73,9 +73,9 @@ def long_run(
         before, after = errors[0, early].mean(), errors[0, late].mean()
         frame = Frame(position=f"{end:,} of {repeats:,} runs")
         frame.stats = {
-            "error, early": f"{before:.3f}",
-            "error, late": f"{after:.3f}",
-            "late, no resampling": f"{errors[1, late].mean():.3f}",
+            f"error, first {_EARLY_STEPS} steps": f"{before:.3f}",
+            "error, last half": f"{after:.3f}",
+            "without resampling": f"{errors[1, late].mean():.3f}",
             "one particle": f"{alone[late].mean():.3f}",
             "variance of log Ẑ a step": f"{slope:.2g}" if alive.all() else "infinite",
         }
@@ -85,9 +85,11 @@ def long_run(
             "variance.runs": {"x": steps, "y": variances},
             "variance.line": {"y": [0, slope * n_steps]},
         }
-        frame.caption = _drifting(before, after, n_steps)
+        frame.caption = _drifting(before, after, errors[1, late].mean(), n_steps)
+        if not alive.all():
+            frame.caption, frame.warning = "Too few particles, or too little resampling.", True
         if (unsampled.log_ratios[:, -1] == -np.inf).any() or not alive.all():
-            frame.caption += " In some runs every particle died, which counts as an error of 1."
+            frame.caption += " A run in which every particle died counts as an error of 1."
         yield frame
 
 
@@ -108,17 +110,16 @@ def _merging(starts: tuple[int, int], distances: np.ndarray, mixing: forgetting.
     return caption
 
 
-def _drifting(before: float, after: float, n_steps: int) -> str:
-    if after > 1.5 * before:
+def _drifting(before: float, after: float, unsampled: float, n_steps: int) -> str:
+    change = f"{before:.3f} at first and {after:.3f} over the last half of {n_steps:,} steps"
+    if after > 2 * before:
         return (
-            f"Even with resampling the error **grows from {before:.3f} to {after:.3f}**. "
-            "Old sampling errors are not being forgotten, so they add up."
+            f"The particle filter's error **grows**: {change}. Old sampling errors are adding up."
         )
-    return (
-        f"With resampling the error **does not grow** over {n_steps:,} steps. Without it, "
-        "the weights multiply up until a single particle is left. The likelihood forgets nothing: "
-        "each step adds to the variance of log Ẑ."
-    )
+    caption = f"The particle filter's error **stays bounded**: {change}."
+    if unsampled > 2 * after:
+        caption += f" Without resampling, one particle takes over and it reaches {unsampled:.3f}."
+    return caption + " The likelihood is a product over all the steps, and forgets none."
 
 
 def _start_panels(

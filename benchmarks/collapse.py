@@ -1,0 +1,165 @@
+"""Weight collapse, its cures and forgetting: each figure beside its target.
+
+    python benchmarks/collapse.py [SHARED] [--only PART ...]
+
+SHARED is a folder that holds reference/values.json. Without it the references are not printed.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+from harness import timed
+
+import smc_core as smc
+from smc_core.models.collapse import Spectrum, diagnose, particles_needed, power_law
+from smc_core.models.collapse.needed import predicted_log10_count
+from smc_core.models.ring import METHODS, LinearRing, Lorenz96, particles_for_cost, ring_filter
+from smc_core.models.series.forgetting import long_run, mixing, single_particle_error
+
+DATA_SETS = 10
+
+
+def values(shared):
+    references = {}
+    if shared:
+        table = json.loads((shared / "reference/values.json").read_text("utf-8"))
+        references = {row["dimension"]: row for row in table["collapse_with_1000_particles"]}
+    for dimension in (10, 30, 100, 1000):
+        largest = smc.weight_collapse(dimension, 1000, repeats=100_000).max_weight
+        for name, sample in (("mean_max_weight", largest), ("chance_above_half", largest > 0.5)):
+            error, target = sample.std() / len(sample) ** 0.5, references.get(dimension, {})
+            print(f"d = {dimension}: {name} {sample.mean():.4f} ± {error:.4f}", end="")
+            print(f" (reference {target[name]})" if target else "")
+
+
+def in_numpy(dimension, explicit):
+    rng = np.random.default_rng(0)
+    largest = []
+    for _ in range(1000):
+        if explicit:
+            y = 2**0.5 * rng.standard_normal(dimension)
+            distances = np.square(rng.standard_normal((1000, dimension)) - y).sum(axis=1)
+        else:
+            distances = rng.noncentral_chisquare(dimension, 2 * rng.chisquare(dimension), 1000)
+        largest.append(1 / np.exp((distances.min() - distances) / 2).sum())
+    return largest
+
+
+def speed(shared):
+    smc.weight_collapse(2, 2)
+    for d in (1, 2, 3, 100, 10**6, 10**12):
+        ours = timed(lambda d=d: smc.weight_collapse(d, 1000), 9)[0]
+        theirs = timed(lambda d=d: in_numpy(d, False), 3)[0]
+        print(f"d = {d:,}: {1e3 * ours:.1f} ms (target 100); NumPy's χ² {1e3 * theirs:.0f} ms")
+    print(f"explicit particles in NumPy at d = 100: {timed(lambda: in_numpy(100, True))[0]:.2f} s")
+
+
+def phase_map(shared):
+    from driving import Lab, chromium, serving
+
+    with serving() as address, chromium() as browser:
+        lab = Lab(browser, address).open("collapse?view=figure").ready()
+        firsts, lasts = [], []
+        for _ in range(5):
+            started = perf_counter()
+            with lab.new_run():
+                lab.view("Phase map")
+            firsts.append(perf_counter() - started)
+            lab.finish()
+            lasts.append(perf_counter() - started)
+            with lab.new_run():
+                lab.view("Bickel's figure")
+    for name, times, target in (("first picture", firsts, 0.5), ("complete", lasts, 5)):
+        print(f"click to {name}: median {median(times):.2f} s, worst {max(times):.2f} ({target})")
+
+
+def needed(shared):
+    priors = {f"prototype, d = {d}": Spectrum.flat(d) for d in (10, 20, 30, 40, 50)}
+    priors["3 directions of variance 100"] = Spectrum.of([100] * 3)
+    priors["2,000 of variance 0.01"] = Spectrum.of([0.01] * 2000)
+    for name, spectrum in priors.items():
+        measured = particles_needed(spectrum, budget=500_000_000)
+        print(f"{name}: {measured}, formula {10 ** predicted_log10_count(spectrum):,.0f}")
+
+
+def ensembles(shared):
+    rng = np.random.default_rng(0)
+    priors = {
+        "1,000 of variance 1": np.ones(1000),
+        "10/j": power_law(1000, 1, 10),
+        "3 of 100, 500 of 0.02": np.r_[[100] * 3, [0.02] * 500],
+    }
+    for name, variances in priors.items():
+        true = Spectrum.of(variances)
+        found = [diagnose(rng.normal(0, variances**0.5, (20, len(variances)))) for _ in range(400)]
+        estimates, errors, naive = np.array([one[:3] for one in found]).T / true.tau_squared
+        covered = np.mean(abs(estimates - 1) < 3 * errors)
+        counts = [predicted_log10_count(one.spectrum) for one in found]
+        print(
+            f"{name}: τ²/truth {estimates.mean():.3f} ± {estimates.std() / 20:.3f}, "
+            f"naive {naive.mean():.1f}, within 3 s.e. {covered:.0%}, "
+            f"log10 count {np.mean(counts):.1f} ± {np.std(counts):.1f} "
+            f"(true {predicted_log10_count(true):.1f})"
+        )
+
+
+def race(ring, method, equal_cost, number):
+    """The error (as a share of Kalman's, if there is one), particles, and ms an observation."""
+    truth, y = ring.simulate(100, seed=100 + number)
+    count = particles_for_cost(ring, y, method, 500) if equal_cost else 500
+    seconds, run = timed(
+        lambda: ring_filter(ring, y, method=method, n_particles=count, seed=number)
+    )
+    best = np.square(ring.exact(y).means - truth)[20:].mean() if hasattr(ring, "exact") else 1
+    return np.square(run.means - truth)[20:].mean() / best, count, 10 * seconds
+
+
+def rings(shared):
+    print("target: tempering and block at most 1.25 on the linear ring, with 500 particles")
+    for ring, equal in ((LinearRing(200), False), (LinearRing(200), True), (Lorenz96(200), True)):
+        print(type(ring).__name__, "at the cost of 500" if equal else "with 500 particles")
+        for method in METHODS:
+            errors, counts, times = np.transpose(
+                [race(ring, method, equal, number) for number in range(DATA_SETS)]
+            )
+            print(
+                f"  {method}: mean {errors.mean():.3f}, worst {errors.max():.3f}, "
+                f"N = {median(counts):.0f}, {median(times):.2f} ms an observation"
+            )
+
+
+def forgetting(shared):
+    sticky = np.full((3, 3), 0.03) + 0.91 * np.eye(3)
+    emission = [[0.5, 0.3, 0.2], [0.25, 0.5, 0.25], [0.2, 0.3, 0.5]]
+    model = smc.CategoricalHMM(np.ones(3) / 3, sticky, emission)
+    y = model.simulate(10_000, seed=1)[1]
+    alone = single_particle_error(model, y)
+    print(f"Γ and ρ, 10,000 steps and 50 lags: {timed(lambda: mixing(model, y, 50), 3)[0]:.2f} s")
+    unsampled = long_run(model, y, repeats=400, threshold=0)
+    seconds, kept = timed(lambda: long_run(model, y, repeats=400))
+    print(f"400 filters of 100 particles: {seconds:.2f} s")
+    for end in (100, 1000, 10_000):
+        half = slice(end // 2, end)
+        print(
+            f"to step {end}: error {kept.errors[:, half].mean():.3f}, without resampling "
+            f"{unsampled.errors[:, half].mean():.3f}, one particle {alone[half].mean():.3f}, "
+            f"variance of log Ẑ {kept.log_ratios[:, end - 1].var():.2f}"
+        )
+
+
+PARTS = {
+    part.__name__: part for part in (values, speed, phase_map, needed, ensembles, rings, forgetting)
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", nargs="?", type=Path)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        print(f"\n{name}", flush=True)
+        PARTS[name](arguments.shared)
