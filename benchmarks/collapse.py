@@ -9,7 +9,6 @@ import argparse
 import json
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 
 import numpy as np
 from harness import timed
@@ -21,6 +20,18 @@ from smc_core.models.ring import METHODS, LinearRing, Lorenz96, particles_for_co
 from smc_core.models.series.forgetting import long_run, mixing, single_particle_error
 
 DATA_SETS = 10
+
+# Seconds from the next click to the paint after the new run's first frame, and after its last.
+WATCH_CLICK = """() => {
+    const data = document.querySelector('.smc-player').dataset, before = data.run;
+    let clicked;
+    addEventListener('click', event => clicked = event.timeStamp, {once: true, capture: true});
+    const when = condition => new Promise(function check(done) {
+        const met = data.run !== before && condition();
+        requestAnimationFrame(() => met ? done((performance.now() - clicked) / 1000) : check(done));
+    });
+    window.times = Promise.all([when(() => data.frame >= 0), when(() => data.finished === 'true')]);
+}"""
 
 
 def values(shared):
@@ -63,18 +74,18 @@ def phase_map(shared):
 
     with serving() as address, chromium() as browser:
         lab = Lab(browser, address).open("collapse?view=figure").ready()
-        firsts, lasts = [], []
-        for _ in range(5):
-            started = perf_counter()
-            with lab.new_run():
-                lab.view("Phase map")
-            firsts.append(perf_counter() - started)
-            lab.finish()
-            lasts.append(perf_counter() - started)
+        times = []
+        for _ in range(7):
+            lab.page.wait_for_timeout(500)
+            lab.page.evaluate(WATCH_CLICK)
+            lab.view("Phase map")
+            times.append(lab.page.evaluate("window.times"))
             with lab.new_run():
                 lab.view("Bickel's figure")
-    for name, times, target in (("first picture", firsts, 0.5), ("complete", lasts, 5)):
-        print(f"click to {name}: median {median(times):.2f} s, worst {max(times):.2f} ({target})")
+    for name, target, sample in zip(
+        ("first picture", "complete"), (0.5, 5), np.transpose(times), strict=True
+    ):
+        print(f"{name}: median {median(sample):.2f} s, worst {max(sample):.2f} (target {target})")
 
 
 def needed(shared):

@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from smc_core import files
+from smc_core.engine.repeats import generator
 from smc_core.models.collapse import power_law
 from smc_core.ui import controls, data_input
 from smc_core.ui.labs.collapse import effective, one_draw, studies
@@ -113,7 +114,7 @@ def _ensemble() -> Call:
         n = controls.log_slider("Members", "members", 5, 1000, 30, help="Of the simulated one.")
         truth = power_law(1000, 0.6, 1)
         with st.expander("Seeds"):
-            seed, rng = controls.seed(), np.random.default_rng(controls.data_seed())
+            seed, rng = controls.seed(), generator(controls.data_seed())
         return effective.ensemble, rng.normal(0, truth**0.5, (n, 1000)), noise_sd, truth, seed
     text = "Turn this on if your file has a row for each variable."
     turned = controls.toggle("Members are columns", "turned", help=text)

@@ -46,7 +46,7 @@ def watch(n_particles: int, seed: int, data_seed: int) -> Show:
         # The heaviest, and a fixed handful of the rest so that the prior stays in sight.
         shown = np.union1d(order[: _DRAWN // 2], np.arange(min(n_particles, _DRAWN // 2)))
         x, y = draw.points[shown].T.astype("f")
-        sizes = (2.5 + 70 * np.sqrt(weights[shown])).round(1)
+        sizes = (3 + 70 * np.sqrt(weights[shown])).round(1)
         top, ess = weights[order[0]], 1 / (weights @ weights)
         frame = Frame(_story(dimension, n_particles, top, ess), cursor=dimension)
         frame.position = f"d = {dimension:,}"
@@ -123,7 +123,7 @@ def _cloud_panel(draw: Revealed) -> Panel:
     ring = draw.y[:, None] / 2 + _POSTERIOR_RADIUS * np.array([np.cos(turn), np.sin(turn)])
     reach = max(3.5, abs(draw.y).max() + 0.3)
     traces = {
-        "particles": fig.dots("area = weight", fig.faded(fig.ESTIMATE, 0.55), hoverinfo="skip"),
+        "particles": fig.dots("area = weight", fig.faded(fig.ESTIMATE, 0.7), hoverinfo="skip"),
         "exact": fig.line("exact posterior, 95%", fig.TRUTH, *ring, hoverinfo="skip"),
         "y": fig.dots("y", fig.DATA, *draw.y[:, None], size=13, symbol="diamond"),
     }
@@ -147,7 +147,7 @@ def _top_panel(n_particles: int) -> Panel:
         "band": fig.area("", fig.TRUTH, **fig.band(_SURVEYED, low, high)),
         "mean": fig.line("mean and 80% of draws", fig.TRUTH, _SURVEYED, largest.mean(axis=1)),
         **asymptote_lines(dense, math.log(n_particles) / dense),
-        "draw": fig.line("this draw", width=3),
+        "draw": fig.line("this draw"),
     }
     text = f"The band is from {largest.shape[1]:,} other draws. s = √(0.8 log B / d)."
     return Panel(

@@ -59,7 +59,7 @@ def phase_map(most_particles: int, repeats: int, colouring: str, seed: int) -> S
     """Every pass adds repeats to every cell, so the whole map shows at once and then sharpens."""
     counts = np.unique(np.geomspace(2, most_particles, _MAP_SIDE).round().astype(int))
     rates = np.log(counts)[:, None] / _MAP_DIMENSIONS
-    ends = np.unique(np.r_[2, np.linspace(0, repeats, _PASSES + 1).astype(int)].clip(0, repeats))
+    ends = np.unique(np.r_[0, np.geomspace(1, repeats, _PASSES).round().astype(int)])
     panels = {"map": _map_panel(counts, colouring), "rate": _rate_panel(rates)}
     yield Scene(panels, "fill", len(ends) - 1)
 

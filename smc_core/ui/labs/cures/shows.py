@@ -160,7 +160,7 @@ def _watch_panels(contest: Contest, shown: str, best: np.ndarray) -> dict[str, P
         "mean": fig.line(NAMES[shown], color, sites),
         "state": fig.dots("true state", fig.DATA, sites),
     }
-    errors = {"best": fig.line("", fig.TRUTH, steps, best, width=4)}
+    errors = {"best": fig.line(contest.best.split()[0], fig.TRUTH, steps, best, width=4)}
     errors |= {method: method_line(method) for method in NAMES}
     title = f"The first {len(sites)} of {contest.ring.n_sites:,} sites"
     # One draw from the field's own law has twice its variance as its error.
@@ -257,5 +257,7 @@ def _map_panels(contest: Contest, sides: dict[str, str], edges: np.ndarray) -> d
             )
         x, y = fig.axis("site", *ends, showgrid=False), fig.axis("distance", 0, 1, nticks=3)
         layout = {"margin": {"r": 60}}  # in line with the map, which has a colour bar
-        profiles[f"{side}_sites"] = Panel("Over all steps", traces, x, y, 6, 125, layout)
+        profiles[f"{side}_sites"] = Panel(
+            f"{NAMES[method]}, all steps", traces, x, y, 6, 125, layout
+        )
     return maps | profiles
