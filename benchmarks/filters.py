@@ -47,15 +47,14 @@ def race(peers):
         ours = np.median([seconds for seconds, _ in runs])
         mean = np.mean([run.log_evidence for _, run in runs])
         each = ours / count / len(y) * 1e9
-        print(
-            f"N = {count:,}: {ours * 1e3:.3g} ms, {each:.2g} ns a step, log Ẑ {mean:.2f}"
-        )
+        print(f"N = {count:,}: {ours * 1e3:.3g} ms, {each:.2g} ns a step, log Ẑ {mean:.2f}")
         for name, python in peers.items():
             problem = {"y": y, "parameters": PARAMETERS, "n_particles": count, "repeats": repeats}
             seconds, logs = np.array(ask_peer(python, f"{name}_filter", **problem)).T
+            theirs = np.median(seconds)
             allowed = 4 * np.sqrt(2 / repeats) * max(logs.std(ddof=1), 0.03)
             print(
-                f"  {name}: {np.median(seconds) * 1e3:.4g} ms, {np.median(seconds) / ours:.3g} times "
+                f"  {name}: {theirs * 1e3:.4g} ms, {theirs / ours:.3g} times "
                 f"ours (target {TARGETS[name][count]}), log Ẑ {logs.mean():.2f}, "
                 f"{'the same' if abs(logs.mean() - mean) < allowed else 'BAD: another'} answer"
             )

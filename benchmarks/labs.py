@@ -31,13 +31,14 @@ WATCH_SLIDER = """() => {
 COUNT_FRAMES = """async player => {
     const started = performance.now();
     let [last, drawn, blank] = [null, 0, 0];
-    player.querySelector('[aria-label=Restart]').click();
+    const restart = player.querySelector('[aria-label=Restart]');
+    restart.click();
     while (performance.now() - started < 3000) {
         await new Promise(requestAnimationFrame);
         drawn += player.dataset.frame !== last;
         last = player.dataset.frame;
         blank += !!player.querySelector(".smc-plot:not(:has(.main-svg))");
-        if (player.dataset.finished === 'true') player.querySelector('[aria-label=Restart]').click();
+        if (player.dataset.finished === 'true') restart.click();
     }
     return [1000 * drawn / (performance.now() - started), blank];
 }"""

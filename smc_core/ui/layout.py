@@ -8,7 +8,7 @@ from typing import Any
 import streamlit as st
 
 from smc_core.errors import InputError
-from smc_core.ui import settings, take_away
+from smc_core.ui import player, settings, take_away
 from smc_core.ui.controls import plain
 from smc_core.ui.paths import APP_FOLDER, ASSETS
 from smc_core.ui.warm_up import warming_up
@@ -42,7 +42,8 @@ def lab(name: str) -> Iterator[None]:
     title, summary = _HOME if name == "home" else LABS[name]
     st.set_page_config(title, ASSETS / "icon.svg", "wide")
     st.html(ASSETS / "style.css")
-    settings.enter(name)
+    if settings.enter(name):
+        player.stop_all()
     menus = st.sidebar.container(horizontal=True, gap="xsmall")
     with menus.popover("All labs", width="stretch"):
         st.page_link("app.py", label="Home")

@@ -24,17 +24,26 @@ def play(show: Callable[..., Show], *arguments: Any, key: str = "main", **keywor
     _player(bound, fingerprint(bound), f"player-{settings.page()}-{key}", controls.has_seed())
 
 
+def stop_all() -> None:
+    """Let go of this visitor's runs."""
+    for stream in st.session_state.pop("streams", {}).values():
+        stream.stopped = True
+
+
 @st.fragment
 def _player(show: partial[Show], identity: str, key: str, seeded: bool) -> None:
     if settings.outdated():
         st.rerun()
     request = st.session_state.get(key, {}).get("request") or {}
-    if request.get("run") != identity:
+    streams, outlived = st.session_state.setdefault("streams", {}), f"{key}-outlived"
+    stream = streams.get(key)
+    if stream and stream.identity != identity:
+        # The last request stays in the widget, and would match again if its settings came back.
+        st.session_state[outlived] = request.get("number")
+    if request.get("run") != identity or request["number"] == st.session_state.get(outlived):
         request = {"offset": 0, "wanted": _FIRST_ITEMS}
     offset = max(int(request["offset"]), 0)
 
-    streams = st.session_state.setdefault("streams", {})
-    stream = streams.get(key)
     if not stream or stream.identity != identity or stream.stopped or offset < stream.offset:
         if stream:
             stream.stopped = True

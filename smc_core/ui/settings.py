@@ -46,16 +46,17 @@ def _of(name: str | None = None) -> _Page:
     return st.session_state.setdefault("settings", {}).setdefault(name or page(), _Page())
 
 
-def enter(name: str) -> None:
-    """On arriving at a page, settings in the link replace the ones remembered."""
+def enter(name: str) -> bool:
+    """Whether the visitor has just arrived. If so, the link's settings replace those remembered."""
     st.session_state["drawn"] = None
-    if st.session_state.get("page") != name:
+    if arrived := st.session_state.get("page") != name:
         st.session_state["page"] = name
         state = _of()
         state.visit += 1
         linked = st.query_params.to_dict()
         if linked and linked != link():
             state.texts, state.data = linked, {}
+    return arrived
 
 
 def leave() -> None:

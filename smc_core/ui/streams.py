@@ -6,7 +6,7 @@ import logging
 import threading
 from collections.abc import Callable
 from functools import partial
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,10 @@ ABANDONED_SECONDS = 5.0
 _BATCH_SECONDS = 0.05
 _PATIENCE_SECONDS = 0.25
 _REMEMBERED = 8
+_RIGHT_OF_WAY_SECONDS = 0.7
+_LONGEST_WAIT_SECONDS = 0.25
+
+_starting: set["Stream"] = set()  # of all visitors: working towards a first frame
 
 
 class _Stopped(BaseException):
@@ -40,7 +44,7 @@ class Stream:
         self._done = self._working = False
         self._error = self._doing = ""
         self._fraction: float | None = None
-        self._asked_at = monotonic()
+        self._born = self._asked_at = monotonic()
         self._changed = threading.Condition()
 
     def reply(self, offset: int, wanted: int) -> dict[str, Any]:
@@ -69,6 +73,7 @@ class Stream:
         try:
             with watching(self._hear):
                 if self._made == 0:
+                    _starting.add(self)
                     self._items = self._show()
                 while self._wants_more():
                     checkpoint()
@@ -83,6 +88,8 @@ class Stream:
         except Exception:
             logging.getLogger(__name__).exception("A show failed")
             self._error = "This run hit a fault in SMC Lab. The server's log has the details."
+        finally:
+            _starting.discard(self)
         with self._changed:
             self._done, self._working = not self.stopped, False
             self._changed.notify_all()
@@ -98,6 +105,8 @@ class Stream:
             if self._made >= self.offset:
                 self._ready.append(item)
             self._made += 1
+            if self._made > 1:
+                _starting.discard(self)
             self._doing, self._fraction = "", None
 
     def _hear(self, doing: str | None, fraction: float | None) -> None:
@@ -105,6 +114,13 @@ class Stream:
             raise _Stopped
         if doing is not None:
             self._doing, self._fraction = doing, fraction
+        # Work that is under way stands aside, briefly, for anyone who has just moved a slider.
+        until = monotonic() + _LONGEST_WAIT_SECONDS
+        while not self._urgent() and any(map(Stream._urgent, [*_starting])) and monotonic() < until:
+            sleep(0.01)
+
+    def _urgent(self) -> bool:
+        return self in _starting and monotonic() - self._born < _RIGHT_OF_WAY_SECONDS
 
 
 def _is_compiling() -> bool:
