@@ -24,19 +24,27 @@ def resample(
     scheme: int, weights: np.ndarray, ancestors: np.ndarray, rng: np.random.Generator
 ) -> None:
     """Fill `ancestors` (int32, of any length) from normalised `weights`."""
-    count = len(ancestors)
     if scheme == SYSTEMATIC:
         systematic(weights, rng.random(), ancestors)
     elif scheme == RESIDUAL:
         _residual(weights, ancestors, rng)
-    elif scheme == MULTINOMIAL:
-        _locate(weights, _sorted_uniforms(count, rng), ancestors)
     else:
-        points = np.empty(count)
+        _locate(weights, drop_points(scheme, len(ancestors), rng), ancestors)
+
+
+@kernel
+def drop_points(scheme: int, count: int, rng: np.random.Generator) -> np.ndarray:
+    """The random points of a scheme, in order, from the same numbers that `resample` uses."""
+    if scheme in (MULTINOMIAL, RESIDUAL):
+        return _sorted_uniforms(count, rng)
+    points = np.empty(count)
+    if scheme == SYSTEMATIC:
+        points.fill(rng.random())
+    else:
         fill_uniform(rng, points)
-        for k in range(count):
-            points[k] = (k + points[k]) / count
-        _locate(weights, points, ancestors)
+    for k in range(count):
+        points[k] = (k + points[k]) / count
+    return points
 
 
 @kernel
