@@ -169,6 +169,15 @@ class Lab:
         box.fill(str(text))
         box.blur()
 
+    def drag(self, handle, right=0, down=0):
+        """Drag a part of an SVG editor by some pixels."""
+        box = self.page.locator(f"[data-handle='{handle}']").bounding_box()
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        self.page.mouse.move(x, y)
+        self.page.mouse.down()
+        self.page.mouse.move(x + right, y + down, steps=3)
+        self.page.mouse.up()
+
     def upload(self, path):
         self.page.locator("input[type=file]").first.set_input_files(path)
 

@@ -189,15 +189,14 @@ def particles(default: int = 200, high: int = 100_000, low: int = 1) -> int:
 def resampling(threshold: float = 0.5) -> dict[str, Any]:
     """The `scheme` and `threshold` options of a run."""
     when = "Resample when the ESS falls below this share of the particles: 0 is never, 1 is always."
+    share = slider("Resampling threshold", "threshold", 0.0, 1.0, threshold, 0.05, help=when)
+    return {"threshold": share, "scheme": scheme()}
+
+
+def scheme() -> str:
     how = "All four are unbiased. They differ in how much noise they add."
-    return {
-        "threshold": slider(
-            "Resampling threshold", "threshold", 0.0, 1.0, threshold, 0.05, help=when
-        ),
-        "scheme": choice(
-            "Resampling scheme", "scheme", {s: s.title() for s in SCHEMES}, "systematic", help=how
-        ),
-    }
+    labels = {name: name.title() for name in SCHEMES}
+    return choice("Resampling scheme", "scheme", labels, "systematic", help=how)
 
 
 def repeats(default: int = 200, high: int = 10_000) -> int:

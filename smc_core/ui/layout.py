@@ -15,6 +15,11 @@ from smc_core.ui.warm_up import warming_up
 
 # In the order of a course: each lab's script in pages/, its title, and what it shows.
 _LABS = {
+    "importance": (
+        "Importance sampling",
+        "Draw from the wrong distribution, and weight to mend it.",
+    ),
+    "resampling": ("Resampling", "Copy the heavy particles and drop the light, five ways."),
     "filters": (
         "Particle filters",
         "Track a hidden state, with the exact filter behind the cloud.",
