@@ -7,6 +7,7 @@ from smc_core.engine.run import Run
 from smc_core.engine.schedules import Schedule
 from smc_core.errors import InputError
 from smc_core.files import read_graph, read_matrix, read_points, read_series
+from smc_core.models.boson import boson_density, boson_intensity
 from smc_core.models.collapse import weight_collapse
 from smc_core.models.network import grow_network, network_likelihood
 from smc_core.models.network.posterior import network_posterior
@@ -35,6 +36,8 @@ __all__ = [
     "Schedule",
     "StochasticVolatility",
     "alpha_polynomial",
+    "boson_density",
+    "boson_intensity",
     "exact_filter",
     "grow_network",
     "ising_partition",

@@ -84,3 +84,29 @@ def key_change(layout: Layout, particle: np.ndarray, row: int, column: int) -> n
         return _path_key(column, 0)
     head, tail = other_end(layout, particle, row), other_end(layout, particle, column)
     return _path_key(head, row) ^ _path_key(column, tail) ^ _path_key(head, tail)
+
+
+@kernel
+def tally(choices: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The weight on each entry, from each particle's column for each row."""
+    n = choices.shape[1]
+    totals = np.zeros((n, n))
+    for i in range(len(choices)):
+        for row in range(n):
+            if choices[i, row] >= 0:
+                totals[row, choices[i, row]] += weights[i]
+    return totals
+
+
+@kernel
+def count_cycles(choices: np.ndarray) -> np.ndarray:
+    counts, seen_by = np.zeros(len(choices), np.int64), np.full(choices.shape[1], -1)
+    for i in range(len(choices)):
+        for first in range(len(seen_by)):
+            if seen_by[first] == i:
+                continue
+            node = first
+            while node >= 0 and seen_by[node] != i:
+                seen_by[node], node = i, choices[i, node]
+            counts[i] += node == first
+    return counts

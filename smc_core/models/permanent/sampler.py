@@ -15,7 +15,7 @@ from smc_core.errors import InputError
 from smc_core.models.permanent.cycle_by_cycle import CycleByCycle, by_cycles
 from smc_core.models.permanent.guide import THRESHOLD, guided, plain
 from smc_core.models.permanent.matrices import as_alpha, as_matrix
-from smc_core.models.permanent.particles import lay_out
+from smc_core.models.permanent.particles import count_cycles, lay_out, tally
 from smc_core.models.permanent.structure import prune
 
 SAMPLERS = ("guided", "is", "smc", "dpf")
@@ -60,10 +60,25 @@ class Sampler:
 
     def columns(self, run: Run) -> np.ndarray:
         """(N, n): each particle's column for each row, or −1 where it has chosen none."""
+        return self._choices(run).astype(int)
+
+    def _choices(self, run: Run) -> np.ndarray:
         n, _, first = self.model.layout
         if not first:
             raise InputError("This sampler keeps no columns. Prepare it with keep_columns=True.")
-        return run.particles[:, first : first + n].astype(int)
+        return run.particles[:, first : first + n]
+
+    def chances(self, run: Run) -> np.ndarray:
+        """(n, n): the weight of the particles that use each entry."""
+        return tally(self._choices(run), run.weights)
+
+    def cycle_counts(self, run: Run) -> np.ndarray:
+        """(N,): the number of cycles that each particle has closed."""
+        return count_cycles(self._choices(run))
+
+    def scaled(self, log_factor: float) -> "Sampler":
+        """A sampler of the permanent times a known factor."""
+        return replace(self, log_offset=self.log_offset + log_factor)
 
     def estimate(
         self,
@@ -75,7 +90,8 @@ class Sampler:
         """The mean of independent runs of `n_particles` each, or of as many as a pilot asks for."""
         repeats = require_count(repeats, "repeats", _MAX_REPEATS)
         if self.impossible or not self.model.n_steps:
-            return Estimate.of_exact(0 if self.impossible else 1, self.method)
+            trivial = Estimate.of_exact(0 if self.impossible else 1, self.method)
+            return trivial.scaled(self.log_offset) if self.log_offset else trivial
         if n_particles is None:
             n_particles = self._particles_needed(child_seed(seed, 1), repeats, options)
         logs, exact = self._runs(n_particles, child_seed(seed, 0), repeats, options).T

@@ -6,7 +6,7 @@ from checks import assert_unbiased
 
 import smc_core as smc
 from smc_core.engine.resampling import SCHEMES
-from smc_core.models.permanent import SAMPLERS, entry_chances, generators, prepare
+from smc_core.models.permanent import SAMPLERS, cycle_chances, entry_chances, generators, prepare
 
 # Uneven entries, with zeros that leave dead ends and forced columns.
 MATRIX = np.random.default_rng(0).uniform(0.3, 2, (10, 10)) * generators.random(10, 0.6, seed=1)
@@ -124,9 +124,16 @@ def test_weighted_columns_give_each_entrys_chance(method):
     assert set(np.flatnonzero(chosen)) == set(sampler.row_order[:3])
     columns = sampler.columns(run.advance())
     assert (np.sort(columns[run.weights > 0]) == np.arange(10)).all()
-    found = [np.bincount(row.clip(0), run.weights, 10) for row in columns.T]
-    assert np.array(found) == pytest.approx(entry_chances(MATRIX), abs=0.03)
+    assert sampler.chances(run) == pytest.approx(entry_chances(MATRIX), abs=0.03)
     assert run.log_evidences[-1] + sampler.log_offset == pytest.approx(sampler.log_estimate(run))
+
+
+@pytest.mark.parametrize("method", ["guided", "smc"])
+def test_weighted_cycle_counts_follow_the_polynomial(method):
+    sampler = prepare(MATRIX, 3, method)
+    run = sampler.start(40_000).advance()
+    truth = cycle_chances(smc.alpha_polynomial(MATRIX), 3)
+    assert np.bincount(sampler.cycle_counts(run), run.weights, 11) == pytest.approx(truth, abs=0.02)
 
 
 @pytest.mark.parametrize("method", SAMPLERS)
