@@ -111,11 +111,16 @@ class Lab:
         self._until("data.run !== argument && data.frame >= 0", before)
 
     def finish(self):
-        """Go to the last frame."""
-        scrubber = self.ready().player.get_by_label("Scrub")
-        if self.player.get_by_label("Speed").is_visible():
+        """Go to the last frame or, in a run of unknown length, play on until it ends or pauses."""
+        scrubber, speed = (
+            self.ready().player.get_by_label("Scrub"),
+            self.player.get_by_label("Speed"),
+        )
+        if speed.is_visible() and self.player.get_attribute("data-endless") == "true":
+            speed.select_option("4")
+        elif speed.is_visible():
             scrubber.fill(scrubber.get_attribute("max"))
-        return self._until("data.finished === 'true'")
+        return self._until("data.finished === 'true' || data.held === 'true'")
 
     @property
     def frame(self):

@@ -129,7 +129,8 @@ export default class Player {
     this.transport.showState({
       scene: tape.scene, playing, index: Math.floor(this.position), length, seeded: this.reply.seeded, pinned: pin?.tape,
     });
-    Object.assign(this.root.dataset, { frame: index, finished: tape.done && index === tape.last });
+    const [finished, held] = [tape.done && index === tape.last, !!frame.hold && !playing];
+    Object.assign(this.root.dataset, { frame: index, finished, held, endless: tape.scene.n_frames == null });
   }
 
   // How many items should be here by now, and how many to ask for when there are fewer.
