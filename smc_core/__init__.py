@@ -8,6 +8,7 @@ from smc_core.engine.schedules import Schedule
 from smc_core.errors import InputError
 from smc_core.files import read_graph, read_matrix, read_points, read_series
 from smc_core.models.boson import boson_density, boson_intensity
+from smc_core.models.boson.posterior import boson_posterior
 from smc_core.models.collapse import weight_collapse
 from smc_core.models.network import grow_network, network_likelihood
 from smc_core.models.network.posterior import network_posterior
@@ -38,6 +39,7 @@ __all__ = [
     "alpha_polynomial",
     "boson_density",
     "boson_intensity",
+    "boson_posterior",
     "exact_filter",
     "grow_network",
     "ising_partition",

@@ -8,6 +8,7 @@ nothing changes, so the draws are exact.
 
 import math
 import warnings
+from collections.abc import Iterator
 from dataclasses import replace
 from time import perf_counter
 from typing import Any, Self
@@ -30,8 +31,7 @@ _WINDOWS = (0.2, 0.4, 0.65, 1.0)  # where each ends, as a share of warm-up
 _MIN_WARM_UP = 40
 _SPARE_SEARCHES = 4
 _GIBBS_PARTICLES = 30
-_ITERATION_WORK = 50  # microseconds, besides the likelihood
-_WORTH_THREADS = 120  # below this much work, threads only queue for the interpreter
+_WORTH_THREADS = 180  # below this much work, threads only queue for the interpreter
 _BUDGET = 1e8  # of work, for the draws of a run that is left to stop by itself
 
 
@@ -118,17 +118,26 @@ class Chains:
     @property
     def work(self) -> float:
         """Roughly the microseconds that one iteration of all the chains costs."""
-        each = self.target.work * self.n_particles + _ITERATION_WORK * self._sampler.n_moves
-        return len(self._chains) * each
+        more_moves = (self._sampler.n_moves - 1) * self.target.overhead
+        return len(self._chains) * (self.target.cost(self.n_particles) + more_moves)
 
     @property
     def budget(self) -> int:
         """The most draws that a chain makes unless it is asked for more."""
         return int(np.clip(_BUDGET / self.work, 500, 50_000))
 
+    def checks(self) -> Iterator[int]:
+        """The numbers of draws at which a run that is left to stop by itself is judged."""
+        n_draws = min(self.budget // 4, 1000)
+        while n_draws < self.budget:
+            yield n_draws
+            n_draws += n_draws // 2
+        yield self.budget
+
     @property
-    def least_draws(self) -> int:
-        return min(self.budget // 4, 1000)
+    def paths(self) -> np.ndarray:
+        """(chains, steps, ...): the hidden path that each chain holds now."""
+        return np.array([chain.held.path for chain in self._chains])
 
     def history(self, column: str) -> np.ndarray:
         """(chains, length, ...): "values", "log_likelihood" or "accepted", counting warm-up."""
@@ -177,7 +186,7 @@ class Chains:
             for chain in group:
                 pseudo_marginal_loop(self._sampler, chain, last, phase)
 
-        threaded = self.target.work * self.n_particles >= _WORTH_THREADS
+        threaded = self.target.cost(self.n_particles) >= _WORTH_THREADS
         parallel_map(run, [[chain] for chain in self._chains] if threaded else [self._chains])
 
     def _adapt(self, recent: np.ndarray) -> None:
@@ -232,9 +241,10 @@ def sample_posterior(target: Target, *, n_draws: int | None = None, **options: A
     if n_draws is not None:
         n_draws = require_count(n_draws, "draws", limits.MAX_ITERATIONS)
     chains = Chains(target, **options).warm()
-    posterior = chains.advance(n_draws or chains.least_draws).posterior()
-    while not (n_draws or is_settled(posterior)):
-        posterior = posterior.extend(min(posterior.n_draws // 2, chains.budget - posterior.n_draws))
+    for check in [n_draws] if n_draws else chains.checks():
+        posterior = chains.advance(chains.warm_up + check - chains.length).posterior()
+        if is_settled(posterior):
+            break
     if not posterior.reliable:
         warnings.warn(str(posterior.verdict), ConvergenceWarning, stacklevel=3)
     return posterior
@@ -242,9 +252,8 @@ def sample_posterior(target: Target, *, n_draws: int | None = None, **options: A
 
 def is_settled(posterior: Posterior) -> bool:
     """Whether to stop: converged, out of budget, or too noisy for more draws to help."""
-    chains, n_draws = posterior.chains, posterior.n_draws
     final = posterior.noisy or posterior.verdict.state in ("converged", "wrong")
-    return n_draws >= (chains.least_draws if final else chains.budget)
+    return final or posterior.n_draws >= posterior.chains.budget
 
 
 def _still_climbing(log_likelihoods: np.ndarray, dimension: int) -> bool:
@@ -269,4 +278,7 @@ def _check(target: Target, sampler: str, proposal: str, step: float, paths: bool
     if target.model is None and not target.priors:
         raise InputError("Every parameter is fixed, so there is nothing to infer.")
     if target.model is None and (paths or sampler == "gibbs"):
-        raise InputError("Hidden paths need a state-space model with its bootstrap filter.")
+        raise InputError(
+            "Hidden paths need the bootstrap filter of a state-space model whose transitions have "
+            "a density: the local level, stochastic volatility or a finite HMM."
+        )

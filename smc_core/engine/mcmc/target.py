@@ -1,7 +1,7 @@
 """A posterior to be sampled: priors, and a likelihood that is exact or estimated without bias."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -22,8 +22,8 @@ class Target:
 
     It is called from several threads at once, and may return −∞. The rest is optional:
 
-    - `work` is roughly the microseconds that one particle costs, or one exact likelihood. It sets
-      the budgets, which must not depend on a clock.
+    - `work` is roughly the microseconds that one particle costs, or one exact likelihood, and
+      `overhead` is the rest of an iteration. They set the budgets, which must not read a clock.
     - `refocus(values)` returns an estimator that is tuned for that place. Warm-up calls it once.
     - `witness(values)` is a trusted log-likelihood, against which the estimator's noise is checked.
     - `model(values)` is the particle loop's model, for the samplers that draw hidden paths.
@@ -33,6 +33,7 @@ class Target:
     priors: Mapping[str, Prior]
     exact: bool = False
     work: float = 5.0
+    overhead: float = 60.0
     refocus: Callable[[Values], LogLikelihood] | None = None
     witness: Callable[[Values], float] | None = None
     model: Callable[[Values], Model] | None = None
@@ -55,6 +56,9 @@ class Target:
         """The exact log density of the priors' normal scores, up to a constant."""
         return self.estimate(self.values_at(scores), 1, _UNUSED) - 0.5 * float(scores @ scores)
 
+    def cost(self, n_particles: int) -> float:
+        return self.overhead + self.work * n_particles
+
     def affordable(self, microseconds: float) -> int:
         """How many particles, or exact likelihoods, that much work pays for."""
         return max(1, int(microseconds / self.work))
@@ -68,14 +72,18 @@ class Parameter(NamedTuple):
     high: float = math.inf
 
 
+def free_of(parameters: Mapping[str, Parameter], fixed: Iterable[str]) -> list[str]:
+    _require_known(fixed, parameters)
+    return [name for name in parameters if name not in fixed]
+
+
 def choose_priors(
     parameters: Mapping[str, Parameter], free: Any, priors: Mapping[str, Any] | None
 ) -> dict[str, Prior]:
     """The checked priors of the `free` parameters: those given, and defaults for the rest."""
     free, priors = [free] if isinstance(free, str) else list(free), priors or {}
-    for name in (*free, *priors):
-        if name not in parameters:
-            raise InputError(f"There is no parameter {name!r}; use {', '.join(parameters)}.")
+    _require_known([*free, *priors], parameters)
+    for name in priors:
         if name not in free:
             raise InputError(f"{name} is fixed, so it cannot have a prior.")
     return {
@@ -83,6 +91,12 @@ def choose_priors(
         for name, (default, low, high) in parameters.items()
         if name in free
     }
+
+
+def _require_known(names: Iterable[str], parameters: Mapping[str, Parameter]) -> None:
+    for name in names:
+        if name not in parameters:
+            raise InputError(f"There is no parameter {name!r}; use {', '.join(parameters)}.")
 
 
 _UNUSED = generator(0)  # an exact likelihood draws nothing

@@ -20,7 +20,6 @@ from smc_core.engine.repeats import Seed, child_seed, generator, repeat
 IDEAL_NOISE = 1.0
 MOST_NOISE = 2.5  # past this a chain's diagnostics cannot be trusted
 MOST_WORK = 40_000  # microseconds for one estimate
-_FIXED_WORK = 100  # an iteration costs about this much anyway, so fewer particles save nothing
 _REPEATS = 48
 
 
@@ -64,13 +63,27 @@ def tune_particles(
     The last is the recommendation. `values` should be near the posterior's centre.
     """
     most = min(max(target.affordable(work), 8), limits.MAX_PARTICLES)
-    count, ladder = _rounded(np.clip(target.affordable(_FIXED_WORK), 8, 100)), []
+    # Particles that cost little more than the overhead are as good as free.
+    count, ladder = _rounded(np.clip(target.affordable(2 * target.overhead), 8, 100)), []
     while True:
         noise = measure_noise(target, values, count, child_seed(seed, count))
         ladder.append(noise)
         if noise.level <= 1.1 * IDEAL_NOISE or count >= _rounded(most):
             return ladder
         count = _rounded(min(count * min((noise.level / IDEAL_NOISE) ** 2, 4), most))
+
+
+def inefficiency(noise: float) -> float:
+    """Draws for each effective one, if log Ẑ is normal and candidates come from the posterior.
+
+    A state whose estimate is w standard deviations lucky is left with chance a(w), so it stays for
+    a geometric time, and the autocorrelation time is the mean of 2 / a − 1.
+    """
+    from scipy.special import ndtr
+
+    luck, masses = np.polynomial.hermite_e.hermegauss(60)
+    leaving = ndtr(-luck - noise) + np.exp(-noise * luck - noise**2 / 2) * ndtr(luck)
+    return float(np.average(2 / leaving - 1, weights=masses))
 
 
 def _rounded(count: float) -> int:

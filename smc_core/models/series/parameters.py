@@ -66,6 +66,16 @@ def usually_free(model: Any, names: list[str]) -> list[str]:
     return names
 
 
+def values_of(model: Any) -> Values:
+    """The model's own value of each parameter."""
+    if not isinstance(model, FiniteHMM):
+        return dict(vars(model))
+    rows = {"stay": model.transition.diagonal(), "rate": model.levels}
+    if isinstance(model, CategoricalHMM):
+        rows["hit"] = model.emission.max(axis=1)
+    return {f"{name}_{k}": float(value) for name in rows for k, value in enumerate(rows[name], 1)}
+
+
 def with_values(model: Any, values: Values) -> Any:
     """The model with these parameters changed, or None if its rates would change their order."""
     if not isinstance(model, FiniteHMM):
