@@ -1,6 +1,7 @@
 import streamlit as st
 
 from smc_core.ui import controls, layout, take_away
+from smc_core.ui.inference_link import inference_link
 from smc_core.ui.labs import filters
 from smc_core.ui.player import play
 
@@ -17,6 +18,7 @@ with layout.lab("filters"):
             repeats = controls.repeats() if view == "repeat" else 0
         with tuning:
             options |= {"n_particles": n_particles, "seed": controls.seed()}
+        inference_link(problem="series")
 
     if view == "once":
         play(filters.filter_run, problem, options)

@@ -58,10 +58,11 @@ def literal(value: Any) -> str:
         )
     if hasattr(value, "edges"):
         return f"nx.Graph({literal({node: list(value[node]) for node in value})})"
-    if dataclasses.is_dataclass(value) and type(value).__name__ in smc_core.__all__:
+    kind = type(value).__name__
+    if dataclasses.is_dataclass(value) and kind in (*smc_core.__all__, *smc_core.mcmc.__all__):
         names = [field.name for field in dataclasses.fields(value) if field.init]
         parts = [f"{name}={literal(getattr(value, name))}" for name in names]
-        return _joined(f"smc.{type(value).__name__}(", parts, ")")
+        return _joined(f"smc.{'' if kind in smc_core.__all__ else 'mcmc.'}{kind}(", parts, ")")
     if value is None or isinstance(value, int | float | str):
         return repr(value)
     raise TypeError(f"A script cannot hold a {type(value).__name__}.")

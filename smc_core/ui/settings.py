@@ -109,6 +109,11 @@ def update(on_page: str | None = None, /, **values: object) -> None:
         state.revisions[key] = state.revisions.get(key, 0) + 1
 
 
+def copy_to(on_page: str) -> None:
+    """Replace another page's settings and data with this page's."""
+    _of(on_page).texts, _of(on_page).data = dict(_of().texts), dict(_of().data)
+
+
 def as_text(value: object) -> str:
     if isinstance(value, list | tuple):
         return ",".join(map(as_text, value))

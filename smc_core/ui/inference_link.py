@@ -1,0 +1,16 @@
+"""The button that takes a lab's data and model to the Particle MCMC lab."""
+
+import streamlit as st
+
+from smc_core.ui import settings
+
+_PAGE = "particle_mcmc"
+
+
+def inference_link(problem: str) -> None:
+    """That lab draws this one's controls for the problem, so it can take this one's settings."""
+    text = "Opens the Particle MCMC lab with these data and this model."
+    if st.button("Infer the parameters", help=text, icon=":material/arrow_forward:"):
+        settings.copy_to(_PAGE)
+        settings.update(_PAGE, problem=problem, view=None, n=None, method=None)
+        st.switch_page(f"pages/{_PAGE}.py")
