@@ -53,7 +53,9 @@ class Visitor:
             message = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), 120))
             element = message.delta.new_element
             kind = element.WhichOneof("type")
-            if kind == "slider" and message.metadata.delta_path[0] == SIDEBAR:
+            if message.HasField("navigation"):
+                state.page_script_hash = message.navigation.page_script_hash
+            elif kind == "slider" and message.metadata.delta_path[0] == SIDEBAR:
                 self.slider = slider = slider or element.slider
             elif kind == "bidi_component" and "player" in element.bidi_component.id and not player:
                 player = self.player = (element.bidi_component.id, message.delta.fragment_id)
