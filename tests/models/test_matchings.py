@@ -9,7 +9,7 @@ from scipy import stats
 
 import smc_core as smc
 from smc_core import InputError, Schedule
-from smc_core.models.matchings import accelerating, columns_of, ideal, prepare, trial
+from smc_core.models.matchings import accelerating, columns_of, ideal, prepare, trials
 from smc_core.models.matchings.chain import Chain, draw_state, missing_edges, try_move
 from smc_core.models.permanent import generators
 
@@ -106,8 +106,8 @@ def test_frozen_weights_are_unbiased_even_when_poor_and_barely_mixed(method, eff
 
 def test_weights_adapted_on_the_fly_are_biased_low_and_say_so():
     matrix, settings = generators.derangements(8), {"schedule": Schedule.linear(60), "n_moves": 8}
-    assert trial(matrix, "adaptive", 1000, 8, frozen=False, **settings).mean < 0.01
-    frozen = trial(matrix, "adaptive", 1000, 16, **settings)
+    assert next(trials(matrix, "adaptive", [1000], 8, frozen=False, **settings)).mean < 0.01
+    frozen = next(trials(matrix, "adaptive", [1000], 16, **settings))
     assert abs(frozen.mean - 1) < 4 * frozen.error < 0.15
     assert not smc.permanent(matrix, method="adaptive", n_particles=100, frozen=False).reliable
 

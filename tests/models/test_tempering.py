@@ -1,3 +1,4 @@
+import csv
 import itertools
 import math
 from dataclasses import replace
@@ -20,6 +21,7 @@ from smc_core.models.tempering import (
     mixture,
     race_chain,
     race_sampler,
+    stage_table,
 )
 from smc_core.models.tempering.ising import redraw, up_chances
 
@@ -213,6 +215,18 @@ def test_tempering_ends_when_most_particles_are_impossible():
     for schedule in Schedule.adaptive(0.5), (0, 0, 1), Schedule.linear(3):
         run = Sampler(target, schedule, n_moves=0).run(4)
         assert run.done and run.log_evidence == pytest.approx(math.log(1 / 4))
+
+
+def test_runs_with_different_numbers_of_stages_share_a_table():
+    schedules = {"one": (0, 1), "two, by hand": (0, 0.3, 1)}
+    runs = {name: Sampler(mixture(), betas).run(50) for name, betas in schedules.items()}
+    rows = list(csv.DictReader(stage_table(runs).splitlines()))
+    assert [(row["run"], float(row["beta"])) for row in rows] == [
+        ("one", 1),
+        ("two, by hand", 0.3),
+        ("two, by hand", 1),
+    ]
+    assert float(rows[2]["log_evidence"]) == runs["two, by hand"].log_evidence
 
 
 def test_a_model_of_your_own():

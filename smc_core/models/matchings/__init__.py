@@ -3,7 +3,7 @@
 from smc_core.models.matchings.chain import columns_of
 from smc_core.models.matchings.front import Cooler, accelerating, estimate_permanent, prepare
 from smc_core.models.matchings.ideal import ideal
-from smc_core.models.matchings.studies import Trial, trial
+from smc_core.models.matchings.studies import Trial, trials
 
 __all__ = [
     "Cooler",
@@ -13,5 +13,5 @@ __all__ = [
     "estimate_permanent",
     "ideal",
     "prepare",
-    "trial",
+    "trials",
 ]

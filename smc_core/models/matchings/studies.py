@@ -1,6 +1,8 @@
 """Repeated runs against the exact permanent: how biased, how variable and how quick a method is."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from time import thread_time
 from typing import Any
 
@@ -34,18 +36,18 @@ class Trial:
         return float(self.ratios.var(ddof=1) / self.mean**2) if self.mean else np.nan
 
 
-def trial(
+def trials(
     matrix: Any,
     method: str,
-    n_particles: int,
+    particle_counts: Iterable[int],
     repeats: int,
     seed: Seed = 0,
     *,
     frozen: bool = True,
     schedule: Schedule | None = None,
     n_moves: int | None = None,
-) -> Trial:
-    """Independent runs of "annealing", "adaptive" or "guided"."""
+) -> Iterator[Trial]:
+    """Independent runs of "annealing", "adaptive" or "guided", at each number of particles."""
     truth = permanent.permanent(matrix, method="exact")
     if not truth.sign:
         raise InputError("This matrix has no perfect matching, so there is nothing to compare.")
@@ -60,10 +62,12 @@ def trial(
             sampler = sampler.frozen(sampler.start_pilot(child_seed(seed, 0)).advance())
     setup_seconds = thread_time() - started
 
-    def timed(seed: Seed) -> tuple[float, float]:
+    def timed(n_particles: int, seed: Seed) -> tuple[float, float]:
         started = thread_time()
         return sampler.start(n_particles, seed).advance().log_evidence, thread_time() - started
 
-    logs, seconds = np.array(repeat(timed, repeats, child_seed(seed, 1))).T
-    ratios = np.exp(logs + log_offset - truth.log_value)
-    return Trial(ratios, float(np.median(seconds)), setup_seconds)
+    for count in particle_counts:
+        runs = repeat(partial(timed, count), repeats, child_seed(seed, 1, count))
+        logs, seconds = np.array(runs).T
+        ratios = np.exp(logs + log_offset - truth.log_value)
+        yield Trial(ratios, float(np.median(seconds)), setup_seconds)

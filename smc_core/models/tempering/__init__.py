@@ -7,6 +7,7 @@ from smc_core.models.tempering.mixture import mixture
 from smc_core.models.tempering.partition import ising_partition
 from smc_core.models.tempering.posterior import Posterior
 from smc_core.models.tempering.sampler import Sampler
+from smc_core.models.tempering.stages import stage_table
 
 __all__ = [
     "Posterior",
@@ -18,4 +19,5 @@ __all__ = [
     "mixture",
     "race_chain",
     "race_sampler",
+    "stage_table",
 ]

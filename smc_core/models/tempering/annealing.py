@@ -46,6 +46,7 @@ class Laps(NamedTuple):
     log_evidences: np.ndarray  # (repeats,), NaN for MCMC, which has no estimate of Z
     masses: np.ndarray  # (repeats, modes)
     n_moves: float  # in one attempt
+    n_particles: int = 1
 
 
 def anneal(
@@ -63,7 +64,7 @@ def anneal(
     """
     if not 1 <= final_beta <= 1e6:
         raise InputError(f"The final β must lie between 1 and 1e6, not {final_beta}.")
-    sampler, half = _frozen(sampler, 256, child_seed(seed, 0)), _half_of_records(n_moves)
+    sampler, half = sampler.settled(256, child_seed(seed, 0)), _half_of_records(n_moves)
     betas = np.r_[_stretched(sampler, half), np.geomspace(1, final_beta, half + 1)[1:]]
     states = _start_chains(sampler, betas, n_moves, n_chains, child_seed(seed, 1)).advance().paths()
     scores = score(sampler.target, states.reshape(-1, states.shape[-1]))
@@ -72,7 +73,7 @@ def anneal(
 
 def race_sampler(sampler: Sampler, n_moves: int, repeats: int, seed: Seed = 0) -> Laps:
     """SMC runs with as many particles as `n_moves` in all will pay for."""
-    sampler = _frozen(sampler, 1000, child_seed(seed, 0))
+    sampler = sampler.settled(1000, child_seed(seed, 0))
     each = sampler.schedule.n_stages * max(sampler.moves, 1)
     n_particles, target = max(1, round(n_moves / each)), _with_modes(sampler)
 
@@ -81,7 +82,7 @@ def race_sampler(sampler: Sampler, n_moves: int, repeats: int, seed: Seed = 0) -
         return np.r_[run.log_evidence, run.weights @ target.memberships(run.particles)]
 
     rows = np.array(repeat(lap, repeats, child_seed(seed, 1)))
-    return Laps(rows[:, 0], rows[:, 1:], n_particles * each)
+    return Laps(rows[:, 0], rows[:, 1:], n_particles * each, n_particles)
 
 
 def race_chain(
@@ -91,7 +92,7 @@ def race_chain(
 
     An `annealed` chain warms up along the sampler's schedule, and any other at β = 1.
     """
-    sampler, half = _frozen(sampler, 1000, child_seed(seed, 0)), _half_of_records(n_moves)
+    sampler, half = sampler.settled(1000, child_seed(seed, 0)), _half_of_records(n_moves)
     warm_up = _stretched(sampler, half) if annealed else np.ones(half + 1)
     run = _start_chains(
         sampler, np.r_[warm_up, np.ones(half)], n_moves, repeats, child_seed(seed, 1)
@@ -107,10 +108,6 @@ def _with_modes(sampler: Sampler) -> Any:
     if not hasattr(sampler.target, "memberships"):
         raise InputError("A race needs a target with a `memberships` method, to judge its modes.")
     return sampler.target
-
-
-def _frozen(sampler: Sampler, n_particles: int, seed: Seed) -> Sampler:
-    return sampler if sampler.unbiased else sampler.frozen(sampler.run(n_particles, seed))
 
 
 def _half_of_records(n_moves: int) -> int:

@@ -36,6 +36,7 @@ class Sampler:
     scale: float | tuple[tuple[float, float], ...] | None = None
     threshold: float = 0.5
     waste_free: bool = False
+    scheme: str = "systematic"
 
     def __post_init__(self) -> None:
         if not isinstance(self.schedule, Schedule):
@@ -60,6 +61,12 @@ class Sampler:
         """Whether nothing is tuned from the very particles that it then weights."""
         return not (self.schedule.is_adaptive or self.tunes_scale)
 
+    @property
+    def used_threshold(self) -> float:
+        # A target for the ESS itself means little unless each stage starts from equal weights.
+        by_ess = self.schedule.is_adaptive and not self.schedule.conditional
+        return 1 if self.waste_free or (by_ess and self.threshold > 0) else self.threshold
+
     def start(self, n_particles: int = 1000, seed: Any = 0, **options: Any) -> StagedRun:
         """A run before its first stage. The options are those of `Run`.
 
@@ -67,15 +74,11 @@ class Sampler:
         """
         count = require_count(n_particles, "particles", limits.MAX_PARTICLES)
         require_work(self.work(count, 1 if self.schedule.is_adaptive else self.schedule.n_stages))
-        by_ess = self.schedule.is_adaptive and not self.schedule.conditional
-        # A target for the ESS itself means little unless each stage starts from equal weights.
-        always = self.waste_free or (by_ess and self.threshold > 0)
         return StagedRun(
             self.model(stages_of(self.schedule)),
             count * (self.moves + 1) if self.waste_free else count,
             seed=seed,
-            threshold=1 if always else self.threshold,
-            **options,
+            **{"threshold": self.used_threshold, "scheme": self.scheme, **options},
         )
 
     def run(self, n_particles: int = 1000, seed: Any = 0, **options: Any) -> StagedRun:
@@ -86,7 +89,11 @@ class Sampler:
         curve = np.c_[pilot.betas[:-1], pilot.model.scales[1 : pilot.step]]
         scale = tuple(map(tuple, curve.tolist())) or 1.0 if self.tunes_scale else self.scale
         schedule = pilot.schedule if self.schedule.is_adaptive else self.schedule
-        return replace(self, schedule=schedule, scale=scale)
+        return replace(self, schedule=schedule, scale=scale, threshold=self.used_threshold)
+
+    def settled(self, n_particles: int = 1000, seed: Seed = 0) -> Self:
+        """This sampler if it is unbiased, and otherwise frozen from a pilot of its own."""
+        return self if self.unbiased else self.frozen(self.run(n_particles, seed))
 
     def suggest(self, n_stages: int, n_particles: int = 1000, seed: Seed = 0) -> Schedule:
         """The schedule that spreads the variance evenly, according to a pilot of short steps."""
@@ -94,10 +101,7 @@ class Sampler:
 
     def estimate(self, n_particles: int = 1000, seed: Seed = 0, repeats: int = 16) -> Estimate:
         """Z without bias: whatever adapts is frozen from a pilot, and the repeats are averaged."""
-        sampler = self
-        if not self.unbiased:
-            checkpoint("Running a pilot")
-            sampler = self.frozen(self.run(n_particles, child_seed(seed, 0)))
+        sampler = self.settled(n_particles, child_seed(seed, 0))
         log_values = sampler.log_evidences(n_particles, child_seed(seed, 1), repeats)
         return Estimate.of_repeats(log_values, "smc")
 

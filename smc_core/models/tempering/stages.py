@@ -6,7 +6,10 @@ adds about χ² τ / N to the variance of log Ẑ. Here χ² = Var(g) / E(g)² m
 after them. That sum sees only the particles at hand: it cannot know of a mode that they missed.
 """
 
+import csv
+import io
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -86,6 +89,8 @@ def correlation_time(before: np.ndarray, after: np.ndarray, weights: np.ndarray)
 class StagedRun(Run):
     """A run of a model that has `stages`. Each array has one entry for each stage so far."""
 
+    _first_chunk_bytes = 0  # the particles' size says nothing of how long a stage takes
+
     @property
     def betas(self) -> np.ndarray:
         """The temperature that each stage reached."""
@@ -120,3 +125,14 @@ class StagedRun(Run):
     def _variances(self, spreads: np.ndarray) -> np.ndarray:
         times = self.model.stages.correlation_times[: self.step]
         return np.maximum(spreads, 0) * times / self.n_particles
+
+
+def stage_table(runs: Mapping[str, StagedRun]) -> str:
+    """CSV with a row for each stage of each named run, so that their lengths may differ."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["run", "stage", "beta", "log_evidence", "ess", "acceptance", "variance"])
+    for name, run in runs.items():
+        rows = np.c_[run.betas, run.log_evidences, run.ess, run.acceptance, run.variances].tolist()
+        writer.writerows([name, stage, *row] for stage, row in enumerate(rows, 1))
+    return text.getvalue()
