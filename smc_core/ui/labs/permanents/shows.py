@@ -48,7 +48,7 @@ def board_shape(matrix: np.ndarray) -> tuple[int, int] | None:
 def permanent_run(
     matrix: np.ndarray, method: str, options: dict[str, Any], board: tuple[int, int] | None = None
 ) -> Show:
-    if settled := _without_particles(matrix):
+    if settled := without_particles(matrix):
         return settled
     sampler, exact = prepare(matrix, method=method), quick_exact(matrix)
     graph, chances, true_chances = (
@@ -98,7 +98,7 @@ def permanent_run(
 def permanent_repeats(
     matrix: np.ndarray, method: str, options: dict[str, Any], repeats: int
 ) -> Show:
-    if settled := _without_particles(matrix):
+    if settled := without_particles(matrix):
         return settled
     sampler = prepare(matrix, method=method, keep_columns=False)
 
@@ -122,7 +122,7 @@ def permanent_truth(matrix: np.ndarray) -> Truth | None:
     )
 
 
-def _without_particles(matrix: np.ndarray) -> Show | None:
+def without_particles(matrix: np.ndarray) -> Show | None:
     """The answer in words, for a matrix that particles cannot or need not work on."""
     exact = quick_exact(matrix)
     if (matrix < 0).any():
