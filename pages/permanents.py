@@ -8,8 +8,7 @@ from smc_core.ui.matrix_input import matrix_input
 from smc_core.ui.player import play
 from smc_core.ui.schedule_editor import schedule_editor
 
-VIEWS = {
-"once": "Run once", "repeat": "Repeat", "compare": "Compare", "bias": "Bias"}
+VIEWS = {"once": "Run once", "repeat": "Repeat", "compare": "Compare", "bias": "Bias"}
 
 with layout.lab("permanents"):
     view, chained = controls.views(VIEWS), True

@@ -7,6 +7,7 @@ from smc_core.engine.run import Run
 from smc_core.engine.schedules import Schedule
 from smc_core.errors import InputError
 from smc_core.files import read_graph, read_matrix, read_points, read_series
+from smc_core.models import matchings, tempering
 from smc_core.models.boson import boson_density, boson_intensity
 from smc_core.models.boson.posterior import boson_posterior
 from smc_core.models.collapse import weight_collapse
@@ -43,6 +44,7 @@ __all__ = [
     "exact_filter",
     "grow_network",
     "ising_partition",
+    "matchings",
     "mcmc",
     "network_likelihood",
     "network_posterior",
@@ -55,5 +57,6 @@ __all__ = [
     "read_series",
     "repeat",
     "series_posterior",
+    "tempering",
     "weight_collapse",
 ]

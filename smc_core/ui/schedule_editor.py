@@ -197,6 +197,7 @@ def _schedule_panel(run: StagedRun, schedule: Schedule, x: dict[str, Any], root:
     knots = np.unique(np.rint(n_stages * np.array([0.1, 0.25, 0.45, 0.65, 0.85])).astype(int))
     points = [[k / n_stages, float(f"{betas[k]:.4g}")] for k in knots.tolist() if 0 < k < n_stages]
     curve = fig.line("", fig.ESTIMATE, np.arange(len(betas)), betas ** (1 / root), width=2.5)
+    name = "beta" if root == 1 else "cube_root_of_beta"  # as it is exported
     meta = {
         "stages": n_stages,
         "root": root,
@@ -204,13 +205,13 @@ def _schedule_panel(run: StagedRun, schedule: Schedule, x: dict[str, Any], root:
     }
     return Panel(
         "Schedule of β: drag, click to add, double-click to remove",
-        {"curve": curve},
+        {name: curve},
         x,
         beta_axis("", root, margin=0.06),
         height=135,
         layout={"meta": meta, "margin": {"b": 3}},
         timeline=True,
-        pinned=("curve",),
+        pinned=(name,),
         help="β against the stage. Arrow keys move the point that has the focus.",
     )
 

@@ -15,12 +15,12 @@ def test_one_switch_shows_the_bias_of_adapting_on_the_fly(open_lab):
 
 
 def test_the_accelerating_schedule_can_be_redrawn(open_lab):
-    lab = open_lab(f"{DERANGEMENTS}&method=annealing").ready()
-    before, length = lab.stats["this run"], len(lab.traces("schedule")["curve"]["y"])
+    lab = open_lab(f"{DERANGEMENTS}&method=annealing&n=300").ready()
+    before, length = lab.stats["this run"], len(lab.traces("schedule")["cube_root_of_beta"]["y"])
     with lab.new_run():
         lab.drag("Schedule point 3", 0, -25)
     assert lab.stats["this run"] != before and "schedule=drawn" in lab.page.url
-    assert len(lab.traces("schedule")["curve"]["y"]) == length
+    assert len(lab.traces("schedule")["cube_root_of_beta"]["y"]) == length
     assert lab.number("this run") == pytest.approx(14833, rel=0.25)
 
 

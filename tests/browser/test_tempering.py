@@ -10,7 +10,7 @@ def handles(lab):
 
 
 def betas(lab):
-    return np.array(lab.traces("schedule")["curve"]["y"]) ** 3
+    return np.array(lab.traces("schedule")["cube_root_of_beta"]["y"]) ** 3
 
 
 def test_a_drawn_schedule_changes_the_run_and_survives_in_the_link(open_lab):
@@ -33,14 +33,14 @@ def test_a_drawn_schedule_changes_the_run_and_survives_in_the_link(open_lab):
     with lab.new_run():
         lab.page.get_by_label("Schedule point 1").press("ArrowDown")
 
-    again = open_lab(lab.page.url).ready()
+    again = open_lab(lab.page.url).finish()
     assert again.stats["log Ẑ"] == lab.stats["log Ẑ"]
     assert betas(again).tolist() == betas(lab).tolist()
 
     for _ in range(4):
-        with lab.new_run():
-            lab.press("Undo")
-    assert lab.stats["log Ẑ"] == before and "points" not in lab.page.url
+        lab.press("Undo")
+    expect(lab.player.locator("dd").first).to_have_text(before)
+    assert "points" not in lab.page.url
 
 
 def test_modes_can_be_moved_and_reweighted(open_lab):

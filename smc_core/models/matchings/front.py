@@ -22,8 +22,8 @@ from smc_core.models.tempering.stages import StagedRun, stages_of
 
 METHODS = ("adaptive", "annealing")
 _MOVE_COST = 8  # in the units of `limits.MAX_TEMPERING_WORK`
-_BUDGET = 1.2e8  # moves in all the repeats, up to n = 15
-_PILOT_BUDGET = 3e7
+_BUDGET = 6e7  # moves in all the repeats, up to n = 15
+_PILOT_BUDGET = 2e7
 _PILOT_VISITS = 1500  # to each pattern of holes in each stage, if the budget allows
 _TARGET_ERROR = 0.005
 
@@ -70,7 +70,9 @@ class Cooler:
             raise InputError("Hole weights can be frozen only from a run that reached β = 1.")
         return replace(self, schedule=pilot.schedule, hole_weights=weights)
 
-    def log_estimates(self, n_particles: int, seed: Seed, repeats: int, **options: Any) -> list:
+    def log_estimates(
+        self, n_particles: int, seed: Seed, repeats: int, **options: Any
+    ) -> list[float]:
         repeats = require_count(repeats, "repeats", limits.MAX_PARTICLES)
         checkpoint(f"Cooling the chain on matchings, {repeats} times")
         return repeat(lambda s: self.run(n_particles, s, **options).log_evidence, repeats, seed)
@@ -84,7 +86,7 @@ class Cooler:
 
     @property
     def _hardness(self) -> float:
-        return min(max(len(self.matrix) / 15, 1) ** 3, 30)
+        return min(max(len(self.matrix) / 15, 1) ** 3, 50)
 
     @property
     def _expected_stages(self) -> int:

@@ -21,7 +21,7 @@ METHODS = ("auto", "exact", "guided", "smc", "is", "adaptive", "annealing")
 QUICK_ENTRIES = 2**25
 _REPEATS = 16
 _TARGET_ERROR = 0.004
-_BUDGET = 3e9  # for the repeats together, in the units of `Sampler.work`
+_BUDGET = 2e9  # for the repeats together, in the units of `Sampler.work`
 _MAX_BUDGET = 6e10  # to which it may grow while the error would be past `_USABLE_ERROR`
 _USABLE_ERROR = 0.05
 

@@ -8,12 +8,11 @@ import numpy as np
 
 from smc_core.engine.estimate import Estimate
 from smc_core.engine.progress import checkpoint
-from smc_core.engine.repeats import child_seed
 from smc_core.models.matchings import Cooler, accelerating, columns_of, ideal, prepare
 from smc_core.models.matchings.chain import COLUMN_HOLE, ROW_HOLE
 from smc_core.models.matchings.ideal import MAX_SIDE
 from smc_core.models.tempering.stages import StagedRun
-from smc_core.ui import controls
+from smc_core.ui import controls, scripts
 from smc_core.ui import figures as fig
 from smc_core.ui.inspector import ratio
 from smc_core.ui.labs.permanents.pictures import Bipartite
@@ -31,7 +30,7 @@ from smc_core.ui.schedule_editor import (
 from smc_core.ui.streams import remembered
 
 CHAIN_METHODS = {"adaptive": "Adaptive SMC (thesis)", "annealing": "Simulated annealing (thesis)"}
-_PILOT_EFFORT = 0.4
+_PILOT_EFFORT = 0.5
 _SMALL: dict[str, Any] = {"width": 3, "height": 178, "rows": 2}
 
 
@@ -63,7 +62,7 @@ def choose_cooling(matrix: np.ndarray, method: str, shown: Any, folded: Any) -> 
 @remembered
 def _cooler(cooling: Cooling) -> Cooler:
     checkpoint("Learning the hole weights")
-    matrix, seed = cooling.matrix, child_seed(cooling.seed, 0)
+    matrix, seed = cooling.matrix, cooling.seed + 1
     schedule = cooling.choice.resolve(
         lambda count: prepare(matrix).start_pilot(seed, _PILOT_EFFORT).advance().evened(count)
     )
@@ -114,10 +113,33 @@ def cooling_repeats(cooling: Cooling, n_particles: int, repeats: int) -> Show:
     cooler = _cooler(cooling)
 
     def task(seed: np.random.SeedSequence) -> float:
-        return cooler.run(n_particles, child_seed(seed, 1)).log_evidence
+        return cooler.run(n_particles, seed).log_evidence
 
     truth = permanent_truth(cooling.matrix)
     return repeat_study(task, repeats, cooling.seed, truth, _label(cooling, n_particles))
+
+
+def cooling_script(cooling: Cooling, n_particles: int, repeats: int) -> str:
+    """The script of a repeat study or, with no repeats, of one run."""
+    inputs = {"matrix": cooling.matrix, "schedule": cooling.choice.schedule}
+    pilot = f"start_pilot({cooling.seed + 1}, {_PILOT_EFFORT}).advance()"
+    lines = [
+        f"cooler = smc.matchings.prepare(matrix, {cooling.method!r}, schedule, {cooling.n_moves})"
+    ]
+    if cooling.choice.kind == "even":
+        lines.insert(
+            0, f"schedule = smc.matchings.prepare(matrix).{pilot}.evened(schedule.n_stages)"
+        )
+    if cooling.frozen:
+        lines.append(f"cooler = cooler.frozen(cooler.{pilot})")
+    options, setup = {"n_particles": n_particles, "seed": cooling.seed}, "\n".join(lines)
+    if repeats:
+        one_run = "cooler.run(**options, seed=seed).log_evidence"
+        return scripts.of_repeats(inputs, options, repeats, one_run, {}, setup)
+    results = {"this run": "smc.Estimate(run.log_evidence).value"}
+    return scripts.write(
+        {**inputs, "options": options}, f"{setup}\nrun = cooler.run(**options)", results
+    )
 
 
 def _label(cooling: Cooling, n_particles: int) -> str:

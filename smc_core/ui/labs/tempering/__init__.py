@@ -14,6 +14,7 @@ from smc_core.ui.labs.tempering.inputs import (
 )
 from smc_core.ui.labs.tempering.optimiser import annealing_run
 from smc_core.ui.labs.tempering.race import RIVALS, race_table, tempering_race
+from smc_core.ui.labs.tempering.scripts import tempering_script
 from smc_core.ui.labs.tempering.shows import tempering_inspection, tempering_repeats, tempering_run
 
 __all__ = [
@@ -31,6 +32,7 @@ __all__ = [
     "tempering_race",
     "tempering_repeats",
     "tempering_run",
+    "tempering_script",
 ]
 
 

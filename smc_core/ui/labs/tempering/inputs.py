@@ -6,7 +6,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from smc_core.engine.repeats import child_seed
+from smc_core.engine.schedules import Schedule
 from smc_core.models.tempering import Sampler, gaussian, ising, mixture
 from smc_core.models.tempering.mixture import HALF_SIDE, MODES
 from smc_core.ui import browser, controls, settings
@@ -45,16 +45,17 @@ class Setup:
 
     def sampler(self) -> Sampler:
         """With the schedule that was asked for, which may take a pilot."""
-        pilot_seed = child_seed(self.seed, 0)
-        schedule = self.choice.resolve(lambda count: self.settings.suggest(count, 500, pilot_seed))
-        return replace(self.settings, schedule=schedule)
+        return replace(self.settings, schedule=self.choice.resolve(self.suggest))
 
-    def ready(self) -> tuple[Sampler, Any]:
+    def suggest(self, n_stages: int) -> Schedule:
+        return self.settings.suggest(n_stages, seed=self.seed + 2)
+
+    def ready(self) -> tuple[Sampler, int]:
         """The sampler and the seed to run. Freezing reruns the very run that it would replace."""
         sampler = self.sampler()
-        if not self.freeze or sampler.unbiased:
+        if not self.freeze:
             return sampler, self.seed
-        return sampler.settled(self.n_particles, self.seed), child_seed(self.seed, 1)
+        return sampler.settled(self.n_particles, self.seed), self.seed + 1
 
     @property
     def label(self) -> str:

@@ -35,6 +35,11 @@ class Picture:
     def panel(self, **size: Any) -> Panel:
         raise NotImplementedError
 
+    def changes(self, run: Any) -> Changes:
+        """To the panels named "picture" and "check"."""
+        cloud = (run.particles, run.weights, float(run.betas[-1]))
+        return within("picture", self.draw(*cloud)) | within("check", self.check(*cloud))
+
     def draw(self, particles: np.ndarray, weights: np.ndarray, beta: float) -> Changes:
         shown = fig.spaced(len(particles), _MAX_DOTS)
         sizes = (4.5 * np.sqrt(weights[shown] * len(weights))).clip(1.5, 22).round(1)
@@ -79,7 +84,7 @@ class Modes(Picture):
         return self._plane(contours, HALF_SIDE, text, size)
 
     def draw(self, particles: np.ndarray, weights: np.ndarray, beta: float) -> Changes:
-        gap = 1 / math.sqrt(max(beta, 1e-9))
+        gap = 1 / math.sqrt(max(beta, 0.02))  # or the first stages would have none in sight
         levels = {"contours.start": gap, "contours.end": 4.01 * gap, "contours.size": gap}
         return super().draw(particles, weights, beta) | {"truth": levels}
 

@@ -41,7 +41,7 @@ def _samplers(setup: Setup, rivals: Sequence[str]) -> dict[str, Sampler]:
         "linear": lambda: Schedule.linear(n_stages),
         "geometric": lambda: Schedule.geometric(n_stages, 0.003),
         "adaptive": lambda: Schedule.adaptive(0.5),
-        "even": lambda: setup.settings.suggest(n_stages, 500, child_seed(setup.seed, 0)),
+        "even": lambda: setup.suggest(n_stages),
     }
     for name in [name for name in RIVALS if name in rivals]:
         chain = name in _CHAINS
@@ -79,6 +79,7 @@ def tempering_race(setup: Setup, rivals: Sequence[str], repeats: int) -> Show:
             changes[f"variance.{name}"] = {
                 "x": run.betas ** (1 / ROOT),
                 "y": run.variances.cumsum() ** 0.5,
+                "customdata": run.betas,
             }
         errors = laps.log_evidences - (truth.final if truth else 0)
         distances = np.abs(laps.masses - target.masses()).sum(axis=1) / 2
@@ -117,8 +118,10 @@ def _panels(names: list[str], truth: Any, has_modes: bool) -> dict[str, Panel]:
         layout = {"margin": {"l": 84}}
         return Panel(title, traces, x, y, 4, 370, layout, help=text)
 
+    hover = "β = %{customdata:.3g}: %{y:.3g}"
     curves = {
-        name: fig.line(_NAMES[name], _COLORS[name], marker={"size": 4}) | {"mode": "lines+markers"}
+        name: fig.line(_NAMES[name], _COLORS[name], marker={"size": 4}, hovertemplate=hover)
+        | {"mode": "lines+markers"}
         for name in names
         if name not in _CHAINS
     }

@@ -1,6 +1,5 @@
 """One tempered run, stage by stage, and many of them."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,14 +7,13 @@ from typing import Any
 import numpy as np
 
 from smc_core.engine.progress import checkpoint
-from smc_core.engine.repeats import child_seed
 from smc_core.models.tempering import Sampler, ising_partition
 from smc_core.models.tempering.partition import is_quick
 from smc_core.models.tempering.stages import StagedRun
 from smc_core.ui import figures as fig
 from smc_core.ui.inspector import Inspector, Truth, decimal, ratio
 from smc_core.ui.labs.tempering.inputs import Problem, Setup
-from smc_core.ui.labs.tempering.pictures import picture_of, within
+from smc_core.ui.labs.tempering.pictures import picture_of
 from smc_core.ui.repeat_study import repeat_study
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
 from smc_core.ui.schedule_editor import ROOT, snapshots, stage_axis, stage_panels, verdict
@@ -50,12 +48,7 @@ def tempering_run(setup: Setup) -> Show:
     (sampler, seed), problem = setup.ready(), setup.problem
     run, picture = sampler.start(setup.n_particles, seed), picture_of(problem)
 
-    def draw() -> Frame:
-        cloud = (run.particles, run.weights, float(run.betas[-1]))
-        changes = within("picture", picture.draw(*cloud)) | within("check", picture.check(*cloud))
-        return Frame(replace=changes)
-
-    frames = snapshots(run, draw)
+    frames = snapshots(run, lambda: Frame(replace=picture.changes(run)))
     truth, path = truth_of(problem), _exact_path(problem, run.betas)
     stack = stage_panels(run, sampler.schedule, ROOT if problem.graph is None else 1)
     panels = {"schedule": stack.pop("schedule"), "picture": picture.panel(height=305, rows=3)}
@@ -104,7 +97,7 @@ def _estimate_panel(
     )
 
 
-def tempering_inspection(setup: Setup) -> Iterator[Scene | Frame]:
+def tempering_inspection(setup: Setup) -> Show:
     (sampler, seed), picture = setup.ready(), picture_of(setup.problem)
     if sampler.schedule.is_adaptive:
         # With the same seed and its own temperatures, the run repeats itself at a known length.
@@ -114,9 +107,7 @@ def tempering_inspection(setup: Setup) -> Iterator[Scene | Frame]:
     path = _exact_path(setup.problem, np.array(sampler.schedule.betas[1:]))
 
     def draw(run: Any, first: int) -> Frame:
-        cloud = (run.particles, run.weights, float(run.betas[-1]))
-        changes = within("picture", picture.draw(*cloud)) | within("check", picture.check(*cloud))
-        return Frame(stats={"β": f"{run.betas[-1]:.3g}"}, replace=changes)
+        return Frame(stats={"β": f"{run.betas[-1]:.3g}"}, replace=picture.changes(run))
 
     return Inspector(
         partial(sampler.start, setup.n_particles, seed),
@@ -132,6 +123,6 @@ def tempering_repeats(setup: Setup, repeats: int) -> Show:
     sampler, _ = setup.ready()
 
     def task(seed: np.random.SeedSequence) -> float:
-        return sampler.run(setup.n_particles, child_seed(seed, 2)).log_evidence
+        return sampler.run(setup.n_particles, seed).log_evidence
 
     return repeat_study(task, repeats, setup.seed, truth_of(setup.problem), setup.label)
