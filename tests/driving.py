@@ -169,14 +169,6 @@ class Lab:
     def nudge(self, label, key="ArrowRight"):
         self.page.get_by_role("slider", name=label).press(key)
 
-    def drag(self, label, right, down):
-        self.page.get_by_label(label, exact=True).hover()
-        box = self.page.get_by_label(label, exact=True).bounding_box()
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        self.page.mouse.down()
-        self.page.mouse.move(x + right, y + down, steps=3)
-        self.page.mouse.up()
-
     def type(self, label, text):
         box = self.page.get_by_label(label, exact=True)
         box.fill(str(text))

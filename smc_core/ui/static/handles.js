@@ -56,7 +56,8 @@ export class Handles extends Editor {
 
   // `moved(x, y)` and `removed()` return the new value.
   handle(label, [left, top], { moved, removed, kind = "", radius = 5.5 }) {
-    const made = svg("g", { class: `handle ${kind}`, transform: `translate(${left} ${top})`, tabindex: 0, role: "button", "aria-label": label },
+    const named = { tabindex: 0, role: "button", "aria-label": label, "data-handle": label };
+    const made = svg("g", { class: `handle ${kind}`, transform: `translate(${left} ${top})`, ...named },
       svg("circle", { class: "reach", r: 12 }), svg("circle", { class: "knob", r: radius }));
     made.onpointerdown = (event) => {
       const again = this.pressed?.label === label && event.timeStamp - this.pressed.at < DOUBLE_CLICK_MS;
