@@ -12,6 +12,8 @@ from smc_core.models.boson import boson_density, boson_intensity
 from smc_core.models.boson.posterior import boson_posterior
 from smc_core.models.collapse import weight_collapse
 from smc_core.models.network import grow_network, network_likelihood
+from smc_core.models.network import likelihood_curve as network_curve
+from smc_core.models.network import prepare_likelihood as network_sampler
 from smc_core.models.network.posterior import network_posterior
 from smc_core.models.permanent import alpha_polynomial, permanent
 from smc_core.models.permanent import prepare as permanent_sampler
@@ -46,8 +48,10 @@ __all__ = [
     "ising_partition",
     "matchings",
     "mcmc",
+    "network_curve",
     "network_likelihood",
     "network_posterior",
+    "network_sampler",
     "particle_filter",
     "permanent",
     "permanent_sampler",

@@ -13,6 +13,8 @@ LINKS = [
     "filters?view=repeat&data=nile&repeats=20",
     "permanents?matrix_source=banded&method=smc&seed=2",
     "permanents?view=repeat&repeats=20",
+    "networks?graph_source=karate&seed=3",
+    "networks?view=repeat&method=smc&repeats=20",
 ]
 
 

@@ -76,13 +76,14 @@ class ExactLikelihood:
             values[k] = self.log_likelihood(theta)
         return values
 
-    def mean_births(self, theta: Any, seed: Any = None) -> np.ndarray:
-        """(n,): each node's posterior mean place in the order of arrival."""
+    def mean_ages(self, theta: Any, seed: Any = None) -> np.ndarray:
+        """(n,): each node's posterior mean age, which is the number of nodes that came after it."""
         network, (log_futures, log_weights) = self.network, self._recurse(theta)
         if log_futures[0] == -math.inf:
             raise InputError(NO_AGES)
         starts, nodes, targets, kinds = self._lattice
-        visits, lead = np.r_[1.0, np.zeros(self.n_sets - 1)], np.zeros(network.n_nodes)
+        visits, youths = np.r_[1.0, np.zeros(self.n_sets - 1)], np.zeros(network.n_nodes)
+        core_age = network.age_of_rest(network.n_steps)
         for step in range(network.n_steps):
             sets = np.arange(self._levels[step], self._levels[step + 1])
             edges = slice(starts[sets[0]], starts[sets[-1] + 1])
@@ -91,8 +92,23 @@ class ExactLikelihood:
             log_flows += log_futures[targets[edges]] - np.nan_to_num(log_futures[sources], neginf=0)
             flows = visits[sources] * np.exp(log_flows)
             np.add.at(visits, targets[edges], flows)
-            np.add.at(lead, nodes[edges], flows * network.lead_over_core(step))
-        return network.births_from_leads(lead)
+            np.add.at(youths, nodes[edges], flows * (core_age - step))
+        return core_age - network.shared_by_twins(youths)
+
+    def thesis_variance(self, theta: Any) -> float:
+        """Var(Ẑ/Z) of one history of the thesis's IS, which no affordable sample can measure.
+
+        Its weight is the product of the totals Σ ω along its way, so E[weight²] is the likelihood
+        with each ω multiplied by the total that it was drawn from.
+        """
+        (log_futures, log_weights), (starts, nodes, _, kinds) = self._recurse(theta), self._lattice
+        fans = np.diff(starts)[np.diff(starts) > 0]
+        terms = log_weights[kinds] + self._log_ranks[nodes]
+        totals = np.logaddexp.reduceat(terms, starts[: len(fans)].astype(int)).repeat(fans)
+        by_edge = self._lattice._replace(kinds=np.arange(len(kinds), dtype=np.uint32))
+        log_square = _log_futures(by_edge, log_weights[kinds] + totals, self._log_ranks)[0]
+        with np.errstate(over="ignore", invalid="ignore"):
+            return float(np.expm1(log_square - 2 * log_futures[0]))
 
     def _recurse(self, theta: Any) -> tuple[np.ndarray, np.ndarray]:
         log_weights = self._catalogue.log_weights(self.network, as_theta(theta))

@@ -90,13 +90,13 @@ class GuidedLikelihood:
             self.draw(theta, n_particles or self.n_particles, seed).log_weights, self.method
         )
 
-    def mean_births(self, theta: Any, seed: Seed = 0) -> np.ndarray:
-        """(n,): each node's posterior mean place in the order of arrival."""
+    def mean_ages(self, theta: Any, seed: Seed = 0) -> np.ndarray:
+        """(n,): each node's posterior mean age, which is the number of nodes that came after it."""
         count = min(self.n_particles, _REMOVALS_KEPT // max(self.network.n_steps, 1))
         sample = self.draw(theta, count, seed, keep_orders=True)
         if sample.log_weights.max() == -np.inf:
             raise InputError(NO_AGES)
-        return self.network.mean_births(
+        return self.network.mean_ages(
             sample.orders, np.exp(sample.log_weights - sample.log_weights.max())
         )
 

@@ -77,19 +77,22 @@ class Network:
         sizes = np.arange(self.n_nodes - self.n_steps + 1, self.n_nodes + 1)
         return float(-np.log(sizes * (sizes - 1.0)).sum()) + 0.0
 
-    def lead_over_core(self, step: Any) -> Any:
-        """How much later than the core's mean place the node removed at `step` arrived."""
-        return self.n_nodes - step - (self.n_nodes - self.n_steps + 1) / 2
-
-    def mean_births(self, orders: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    def mean_ages(self, orders: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """From weighted histories, each a row of the nodes removed so far, newest first."""
-        leads = np.outer(weights / weights.sum(), self.lead_over_core(np.arange(orders.shape[1])))
-        return self.births_from_leads(np.bincount(orders.ravel(), leads.ravel(), self.n_nodes))
+        n_removed = orders.shape[1]
+        youths = np.outer(
+            weights / weights.sum(), self.age_of_rest(n_removed) - np.arange(n_removed)
+        )
+        return self.age_of_rest(n_removed) - self.shared_by_twins(
+            np.bincount(orders.ravel(), youths.ravel(), self.n_nodes)
+        )
 
-    def births_from_leads(self, leads: np.ndarray) -> np.ndarray:
-        """Mean places in the order of arrival, from 1. Twins share theirs."""
-        shared = np.bincount(self.twins, leads) / np.bincount(self.twins)
-        return shared[self.twins] + (self.n_nodes - self.n_steps + 1) / 2
+    def age_of_rest(self, n_removed: int) -> float:
+        """A node's age is the number that came after it. Those not removed share their mean age."""
+        return (n_removed + self.n_nodes - 1) / 2
+
+    def shared_by_twins(self, values: np.ndarray) -> np.ndarray:
+        return (np.bincount(self.twins, values) / np.bincount(self.twins))[self.twins]
 
     def __repr__(self) -> str:
         core = self.n_nodes - self.n_steps

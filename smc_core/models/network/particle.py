@@ -71,6 +71,11 @@ def orders_in(layout: Layout, rows: np.ndarray, n_removed: int) -> np.ndarray:
     return rows[:, layout.order : layout.watch].copy().view(np.int16)[:, :n_removed]
 
 
+def rates_in(layout: Layout, row: np.ndarray) -> np.ndarray:
+    """Above zero for the nodes that this particle could remove next."""
+    return row[layout.rates : layout.sums].view(float)
+
+
 @kernel(inline=True)
 def particle_in(model: Any, rows: np.ndarray, start: int, work: np.ndarray) -> Particle:
     """The particle whose row begins at the flat index `start`."""

@@ -51,3 +51,12 @@ def test_weights_updated_locally_are_those_of_a_fresh_look(seed):
     run = prepare_likelihood(graph, INSIDE, method="dpf", merge=True).start(INSIDE, 6435).advance()
     exact = smc.network_likelihood(graph, INSIDE, method="exact")
     assert math.isclose(run.log_evidence, exact.log_value, abs_tol=1e-10)
+
+
+def test_the_exact_variance_of_the_thesis_is_what_its_weights_show():
+    exact, run = prepare_likelihood(KITE, INSIDE), prepare_likelihood(KITE, INSIDE, method="is")
+    run = run.start(INSIDE, 100_000).advance()
+    log_ratios = (
+        run.log_weights + math.log(100_000) + run.log_evidence - exact.log_likelihood(INSIDE)
+    )
+    assert_unbiased(2 * log_ratios, math.log1p(exact.thesis_variance(INSIDE)), max_error=0.1)

@@ -112,7 +112,7 @@ def test_the_curve_from_one_driving_value_is_unbiased_everywhere():
         assert_unbiased([point.log_value for point in points], truth)
 
 
-def test_inferred_births_match_the_exact_ones():
-    exact = ExactLikelihood(GROWN).mean_births(INSIDE)
-    assert exact.sum() == pytest.approx(math.comb(17, 2))
-    assert GuidedLikelihood(GROWN, INSIDE).mean_births(INSIDE) == pytest.approx(exact, abs=0.25)
+def test_inferred_ages_match_the_exact_ones():
+    exact = ExactLikelihood(GROWN).mean_ages(INSIDE)
+    assert exact.sum() == pytest.approx(math.comb(16, 2))
+    assert GuidedLikelihood(GROWN, INSIDE).mean_ages(INSIDE) == pytest.approx(exact, abs=0.25)
