@@ -1,5 +1,7 @@
 """The prototype over many repeats: Bickel's histograms, the phase map, and the cost."""
 
+from functools import partial
+
 import numpy as np
 
 from smc_core.engine.repeats import child_seed, parallel_map
@@ -21,7 +23,8 @@ from smc_core.ui.streams import remembered
 
 COLOURINGS = {"max_weight": "Mean largest weight", "error": "Error of the estimate"}
 _MAP_DIMENSIONS = np.array([1, 2, 3, 4, 5, 7, *np.geomspace(10, 1000, 14).round()], int)
-_MAP_SIDE, _PASSES = len(_MAP_DIMENSIONS), 20
+_MAP_SIDE, _PASSES = len(_MAP_DIMENSIONS), 12
+_FIRST_ROWS, _GLIMPSE_REPEATS = 8, 3
 _COST_DIMENSIONS = [1, 5, 10, 15, 20, 25, 30, 35, 40, 50, 60, 80, 100, 125, 150, 175, 200]
 _ERROR_DIMENSIONS = np.geomspace(1, 100_000, len(_COST_DIMENSIONS)).round().astype(int).tolist()
 
@@ -56,36 +59,39 @@ def histograms(dimensions: list[int], n_particles: int, repeats: int, seed: int)
 
 
 def phase_map(most_particles: int, repeats: int, colouring: str, seed: int) -> Show:
-    """Every pass adds repeats to every cell, so the whole map shows at once and then sharpens."""
+    """The map grows upwards from its cheap rows, and then every pass sharpens all of it."""
     counts = np.unique(np.geomspace(2, most_particles, _MAP_SIDE).round().astype(int))
     rates = np.log(counts)[:, None] / _MAP_DIMENSIONS
-    ends = np.unique(np.r_[0, np.geomspace(1, repeats, _PASSES).round().astype(int)])
+    ends = np.unique(np.linspace(0, repeats, _PASSES + 1).astype(int))
+    passes = [(rows, _GLIMPSE_REPEATS) for rows in range(_FIRST_ROWS, len(counts))]
+    passes += [(len(counts), size) for size in np.diff(ends).tolist()]
     panels = {"map": _map_panel(counts, colouring), "rate": _rate_panel(rates)}
-    yield Scene(panels, "fill", len(ends) - 1)
+    yield Scene(panels, "fill", len(passes))
 
-    def column(task: tuple[int, int, int]) -> np.ndarray:
-        d, done, end = task
-        cell_seed = child_seed(seed, d, done)
-        study = weight_collapse(d, counts.tolist(), repeats=end - done, seed=cell_seed)
+    def column(number: int, d: int) -> np.ndarray:
+        (rows, size), cell_seed = passes[number], child_seed(seed, number, d)
+        study = weight_collapse(d, counts[:rows].tolist(), repeats=size, seed=cell_seed)
         return np.array([study.max_weight.sum(axis=1), getattr(study, colouring).sum(axis=1)])
 
-    sums = np.zeros((2, *rates.shape))
-    for done, end in zip(ends[:-1].tolist(), ends[1:].tolist(), strict=True):
-        sums += np.stack(
-            parallel_map(column, [(d, done, end) for d in _MAP_DIMENSIONS.tolist()]), 2
+    sums, done, weighed = np.zeros((2, *rates.shape)), np.zeros(len(counts), int), 0
+    for number, (rows, size) in enumerate(passes):
+        sums[:, :rows] += np.stack(parallel_map(partial(column, number), _MAP_DIMENSIONS), 2)
+        done[:rows] += size
+        weighed += size * counts[rows - 1] * _MAP_SIDE
+        largest, colours = (sums / np.where(done, done, np.nan)[:, None]).round(3)
+        few, many = (
+            round(np.interp(0.5, np.maximum.accumulate(largest[row]), _MAP_DIMENSIONS))
+            for row in (rows // 2, rows - 1)
         )
-        largest, colours = (sums / end).round(3)
-        rising = np.maximum.accumulate(largest, axis=1)
-        reach = [round(np.interp(0.5, row, _MAP_DIMENSIONS)) for row in rising]
-        middle = len(counts) // 2
         caption = (
-            f"The mean largest weight stays under ½ up to about d = {reach[middle]} with "
-            f"{counts[middle]:,} particles, and **only to d = {reach[-1]} with {counts[-1]:,}**. "
-            "What matters is (log B)/d: against it, the cells fall close to one curve."
+            f"The mean largest weight stays under ½ up to about d = {few} with "
+            f"{counts[rows // 2]:,} particles, and **only to d = {many} with "
+            f"{counts[rows - 1]:,}**. What matters is (log B)/d: against it, the cells fall close "
+            "to one curve."
         )
-        stats = {"cells": f"{rates.size}", "particles weighed": f"{end * counts[-1] * _MAP_SIDE:,}"}
+        stats = {"cells": f"{rows * _MAP_SIDE}", "particles weighed": f"{weighed:,}"}
         replace = {"map.cells": {"z": colours}, "rate.cells": {"y": largest.ravel()}}
-        yield Frame(caption, stats, replace, position=f"{end:,} of {repeats:,} repeats")
+        yield Frame(caption, stats, replace, position=f"{done[-1]:,} of {repeats:,} repeats")
 
 
 def cost(n_particles: int, repeats: int, seed: int) -> Show:
