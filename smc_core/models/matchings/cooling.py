@@ -58,59 +58,76 @@ class Cooling(NamedTuple):
         self, step: int, particles: np.ndarray, weights: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
         n, stages, beta = len(self.missing) // 2, self.stages, self.stages.betas[step]
-        log_range, old_weights = math.lgamma(n + 1), self.hole_weights[step]
-        log_start = log_range + math.log(n * n + 1) if step == 0 else 0.0
+        log_range = math.lgamma(n + 1)
         activity = math.exp(-beta * log_range)
-        chain = Chain(self.missing, old_weights, (1 / activity, 1.0, activity))
+        chain = Chain(self.missing, self.hole_weights[step], (1 / activity, 1.0, activity))
+        log_start = log_range + math.log(n * n + 1) if step == 0 else 0.0
+        for i in range(len(particles) if step == 0 else 0):
+            draw_state(particles[i], self.missing, rng)
+
         # Perfect matchings are rare, so counting them gets a third of all the work.
         n_moves = self.n_moves * (1 + step // 2 if beta == 1 else 1)
-        visits, key, start = np.zeros((n * n + 1, n + 1)), noise_key(rng), particles[0].copy()
-        before, after, increments = weights.copy(), weights.copy(), weights.copy()
-        accepted = 0.0
-        for i in range(len(particles)):
-            state, share, found = particles[i], weights[i] / n_moves, visits[n * n, 0]
-            if step == 0:
-                draw_state(state, self.missing, rng)
-                copy_into(state, start)
-            before[i] = state[N_MISSING]
-            accepted += share * wander(chain, state, n_moves, key + i * n_moves, visits, share)
-            after[i] = state[N_MISSING]
-            increments[i] = (visits[n * n, 0] - found) / weights[i] if share else 0.0
-        stages.acceptance[step], self.perfect_shares[step] = accepted, visits[n * n].sum()
-        stages.correlation_times[step] = correlation_time(before, after, weights)
-
-        if beta < 1:
-            log_factor = -log_range * _next_rise(stages, step, visits, log_range)
-            new_weights = self.hole_weights[step + 1]
-            if self.learning == FROM_VISITS:
-                _learn_from_visits(visits, log_factor, len(weights) * n_moves, chain, new_weights)
-            elif self.learning == FROM_PARTICLES:
-                _learn_from_particles(particles, weights, log_factor, chain, new_weights)
-            if self.one_chain:
-                mean, kept = _reweigh(visits, log_factor, chain, new_weights)
-                stages.conditional_ess[step] = kept
-                increments[0] = log_start + math.log(mean)
-                if self.learning == FROZEN:
-                    # Going on from a visit drawn by its increment is what keeps Ẑ unbiased.
-                    pattern, k = divmod(draw_index(visits.reshape(-1), rng.random()), n + 1)
-                    gain = new_weights[pattern] / old_weights[pattern] * math.exp(log_factor * k)
-                    n_visits = round(visits[pattern, k] / gain * n_moves) if mean else 0
-                    revisit(chain, start, n_moves, key, pattern, k, int(rng.random() * n_visits))
-                    copy_into(start, particles[0])
-                return increments
-            for i in range(len(particles)):
-                pattern = pattern_of(particles[i], n)
-                ratio = new_weights[pattern] / old_weights[pattern]
-                increments[i] = log_start + log_factor * after[i] + math.log(ratio)
-        else:
+        key, start = noise_key(rng), particles[0].copy()
+        visits, increments = _wander_all(chain, particles, weights, n_moves, key, stages, step)
+        self.perfect_shares[step] = visits[-1].sum()
+        if beta == 1:
             stages.betas[step + 1] = 1
-            for i in range(len(particles)):
-                increments[i] = math.log(increments[i])
+            stages.conditional_ess[step] = measure_step(increments, weights)
+            return increments
+
+        log_factor = -log_range * _next_rise(stages, step, visits, log_range)
+        new = self.hole_weights[step + 1]
+        if self.learning == FROM_VISITS:
+            _learn_from_visits(visits, log_factor, len(weights) * n_moves, chain, new)
+        elif self.learning == FROM_PARTICLES:
+            _learn_from_particles(particles, weights, log_factor, chain, new)
+
+        if self.one_chain:
+            mean, stages.conditional_ess[step] = _reweigh(visits, log_factor, chain, new)
+            increments[0] = log_start + math.log(mean)
+            if self.learning == FROZEN and mean > 0:
+                # Going on from a visit drawn by its increment is what keeps Ẑ unbiased.
+                pattern, k = divmod(draw_index(visits.reshape(-1), rng.random()), n + 1)
+                gain = new[pattern] / chain.weights[pattern] * math.exp(log_factor * k)
+                skip = int(rng.random() * round(visits[pattern, k] / gain * n_moves))
+                revisit(chain, start, n_moves, key, pattern, k, skip)
+                copy_into(start, particles[0])
+            return increments
+        for i in range(len(particles)):
+            pattern, k = pattern_of(particles[i], n), particles[i, N_MISSING]
+            ratio = new[pattern] / chain.weights[pattern]
+            increments[i] = log_start + log_factor * k + math.log(ratio)
         stages.conditional_ess[step] = measure_step(increments, weights)
         return increments
 
     def finished(self, step: int) -> bool:
         return self.stages.betas[step] == 1
+
+
+@kernel
+def _wander_all(
+    chain: Chain,
+    particles: np.ndarray,
+    weights: np.ndarray,
+    n_moves: int,
+    key: int,
+    stages: Stages,
+    step: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Move every particle. Returns the weighted share of the visits by [pattern, k], and the log
+    of the share of each particle's own visits that were perfect matchings of the matrix."""
+    visits = np.zeros((len(chain.weights), len(chain.missing) // 2 + 1))
+    before, after, log_shares = weights.copy(), weights.copy(), weights.copy()
+    accepted = 0.0
+    for i in range(len(particles)):
+        state, share, found = particles[i], weights[i] / n_moves, visits[-1, 0]
+        before[i] = state[N_MISSING]
+        accepted += share * wander(chain, state, n_moves, key + i * n_moves, visits, share)
+        after[i] = state[N_MISSING]
+        log_shares[i] = math.log((visits[-1, 0] - found) / weights[i]) if share else -np.inf
+    stages.acceptance[step] = accepted
+    stages.correlation_times[step] = correlation_time(before, after, weights)
+    return visits, log_shares
 
 
 @kernel

@@ -7,8 +7,6 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const KEY_PIXELS = 8;
 const DOUBLE_CLICK_MS = 400;
 
-export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-
 export class Handles extends Editor {
   layer = svg("svg", { class: "smc-handles" });
   draft = null;

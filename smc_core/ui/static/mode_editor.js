@@ -1,6 +1,7 @@
 // The mixture's modes, each (x, y, weight, width). Drag a centre to move it, and its knob to reweight it.
 import { svg } from "./dom.js";
-import { clamp, Handles } from "./handles.js";
+import { clamp } from "./drag_editor.js";
+import { Handles } from "./handles.js";
 
 const NEAREST = 16; // pixels from a centre to the knob of a weightless mode
 const PIXELS = 5; // further, for each unit of weight

@@ -1,7 +1,8 @@
 // Points on the schedule's chart: drag one, click to add one, double-click to remove one.
 // A point is (share of the stages, β). Any other kind of schedule offers points along its curve.
 import { svg } from "./dom.js";
-import { clamp, Handles } from "./handles.js";
+import { clamp } from "./drag_editor.js";
+import { Handles } from "./handles.js";
 
 const rounded = (value) => Number(value.toPrecision(4));
 
