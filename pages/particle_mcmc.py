@@ -23,7 +23,8 @@ def sample(view: str) -> None:
         needs = "" if is_main else "paths" if view == "ancestors" else "noise"
         problem = lab.choose_problem(editor_box, needs)
         with st.expander("Sampler and seed"):
-            options = {} if needs == "paths" else lab.choose_sampler(is_main and problem.has_paths)
+            gibbs = is_main and problem.has_paths
+            options = {} if needs == "paths" else lab.choose_sampler(view, gibbs)
             options["seed"] = controls.seed()
             text = "Lays independent draws, made with the exact likelihood, over the chains'."
             can_check = view == "chains" and len(problem.names) == 1

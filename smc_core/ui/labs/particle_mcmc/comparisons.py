@@ -19,8 +19,8 @@ Arms = dict[str, mcmc.Chains]
 Posteriors = dict[str, mcmc.Posterior]
 
 N_CHAINS = 2
-_WORK = 1.2e7  # microseconds, for all the arms
-_DRAWS = 400, 8000
+_WORK = 1e7  # microseconds, for all the arms
+_DRAWS = 400, 12_000
 _EXACT_WORK = 12_000  # for one exact likelihood
 _TELLING_NOISE = 1.6
 

@@ -96,13 +96,12 @@ def use_tuned_particles() -> None:
     )
 
 
-def choose_sampler(has_paths: bool) -> dict[str, Any]:
-    """Options of `Chains`. A path must be on offer for particle Gibbs to be."""
-    options: dict[str, Any] = {
-        "n_chains": controls.slider(
-            "Chains", "chains", 2, 6, 4, 1, help="Each starts from its own draw of the prior."
-        )
-    }
+def choose_sampler(view: str, has_paths: bool) -> dict[str, Any]:
+    """Those options of `Chains` that this view leaves to the visitor."""
+    options: dict[str, Any] = {}
+    if view in ("chains", "diagnostics", "tuner"):
+        text = "Each starts from its own draw of the prior."
+        options["n_chains"] = controls.slider("Chains", "chains", 2, 6, 4, 1, help=text)
     samplers = {"pmmh": "Particle marginal MH", "gibbs": "Particle Gibbs"}
     text = "PMMH estimates the likelihood. Particle Gibbs draws the hidden path, and θ given that."
     if has_paths and controls.choice("Sampler", "sampler", samplers, help=text) == "gibbs":
@@ -112,7 +111,8 @@ def choose_sampler(has_paths: bool) -> dict[str, Any]:
     else:
         proposals = {"mixed": "Leaps and a random walk", "walk": "Random walk only"}
         text = "A leap is an independent draw from a curve that was fitted in warm-up."
-        options["proposal"] = controls.choice("Proposal", "proposal", proposals, help=text)
+        usual = "walk" if view == "mistake" else "mixed"  # good leaps would hide the mistake
+        options["proposal"] = controls.choice("Proposal", "proposal", proposals, usual, help=text)
     text = "Multiplies the tuned step of the random walk. Try it with the random walk only."
     options["step"] = controls.log_slider("Step length", "step", 0.01, 100.0, 1.0, help=text)
     return options
