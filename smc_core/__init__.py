@@ -8,7 +8,7 @@ from smc_core.engine.schedules import Schedule
 from smc_core.errors import InputError
 from smc_core.files import read_graph, read_matrix, read_points, read_series
 from smc_core.models import matchings, tempering
-from smc_core.models.boson import boson_density, boson_intensity
+from smc_core.models.boson import BosonLikelihood, boson_density, boson_intensity
 from smc_core.models.boson.posterior import boson_posterior
 from smc_core.models.collapse import weight_collapse
 from smc_core.models.network import grow_network, network_likelihood
@@ -30,6 +30,7 @@ from smc_core.models.series import (
 from smc_core.models.tempering import ising_partition
 
 __all__ = [
+    "BosonLikelihood",
     "CategoricalHMM",
     "ChangePoint",
     "Estimate",

@@ -73,6 +73,11 @@ class BosonProcess:
         """K[x]"""
         return self.kernel(points[:, None], points[None])
 
+    def grid(self, cells: int) -> np.ndarray:
+        """The centres of this many cells a side. The last coordinate runs fastest."""
+        grids = np.meshgrid(*cell_centres(self.window, cells), indexing="ij")
+        return np.column_stack([grid.ravel() for grid in grids])
+
     def _check(self) -> None:
         """Refuse parameters that this family cannot take."""
 

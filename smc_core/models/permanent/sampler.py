@@ -1,6 +1,7 @@
 """A matrix made ready for Monte Carlo, and the independent runs that give an estimate."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -57,6 +58,10 @@ class Sampler:
     def log_estimate(self, run: Run) -> float:
         """The log of a finished run's unbiased estimate."""
         return run.log_evidence + self.log_offset
+
+    def task(self, **options: Any) -> Callable[[Seed], float]:
+        """From a seed to the log estimate of one run with these options, for `repeat`."""
+        return lambda seed: self.log_estimate(self.start(**options | {"seed": seed}).advance())
 
     def columns(self, run: Run) -> np.ndarray:
         """(N, n): each particle's column for each row, or −1 where it has chosen none."""

@@ -111,12 +111,12 @@ def permanent_repeats(
 
 
 @remembered
-def permanent_truth(matrix: np.ndarray) -> Truth | None:
+def permanent_truth(matrix: np.ndarray, alpha: float = 1) -> Truth | None:
     """The exact value if that is quick, else a longer guided run if that can be trusted."""
-    if exact := quick_exact(matrix):
+    if exact := quick_exact(matrix, alpha):
         return Truth(exact.log_value)
     particles = min(2000, int(3e7 / len(matrix) ** 2) + 16)
-    reference = permanent(matrix, method="guided", n_particles=particles, seed=2**31)
+    reference = permanent(matrix, alpha, method="guided", n_particles=particles, seed=2**31)
     return (
         Truth(reference.log_value, "reference", reference.std_error) if reference.reliable else None
     )
