@@ -1,6 +1,6 @@
 """Permanents and α-permanents against their reference values, their targets and their peers.
 
-    python -m benchmarks.permanent SHARED [--peers PYTHON] [--only PART ...]
+    python benchmarks/permanent.py SHARED [--peers PYTHON] [--only PART ...]
 
 SHARED holds reference/values.json and samples/. PYTHON is an interpreter that has qc-permanent and
 thewalrus. The parts "coverage" and "sizes" are longer, and run only when named.
@@ -9,36 +9,17 @@ thewalrus. The parts "coverage" and "sizes" are longer, and run only when named.
 import argparse
 import json
 import math
-import subprocess
-import tempfile
 import tracemalloc
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from time import perf_counter
 from typing import Any
 
 import numpy as np
+from harness import ask_peer, timed
 
 import smc_core as smc
 from smc_core.models.permanent import generators, prepare
 
-PEER = """
-import json, sys, timeit
-import numpy as np, permanent, thewalrus
-matrix = np.load(sys.argv[1])
-methods = {"qc-permanent opt": permanent.opt, "qc-permanent glynn": permanent.glynn,
-           "qc-permanent ryser": permanent.ryser, "thewalrus bbfg": thewalrus.perm,
-           "thewalrus ryser": lambda a: thewalrus.perm(a, "ryser")}
-found = {}
-for name in sys.argv[2:] or methods:
-    methods[name](np.ones((5, 5)))
-    values = []
-    times = timeit.repeat(lambda: values.append(methods[name](matrix)), number=1,
-                          repeat=5 if len(matrix) < 22 else 1)
-    found[name] = min(times), float(values[0])
-print(json.dumps(found))
-"""
 NAMED = {
     "K100": generators.k100,
     "K100, tridiagonal part": lambda: generators.tridiagonal_part(generators.k100()),
@@ -51,15 +32,6 @@ NAMED = {
         for side in (8, 16, 30)
     },
 }
-
-
-def timed(task: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
-    times = []
-    for _ in range(repeats):
-        started = perf_counter()
-        result = task()
-        times.append(perf_counter() - started)
-    return min(times), result
 
 
 def reference_cases(shared: Path) -> list[tuple[str, np.ndarray, float, float, float, Any]]:
@@ -93,10 +65,8 @@ def race(arguments: argparse.Namespace, sizes: tuple[int, ...] = (24, 26, 28)) -
     for n in sizes:
         for kind in ("uniform", "normal"):
             matrix = getattr(np.random.default_rng(n), kind)(size=(n, n))
-            with tempfile.TemporaryDirectory() as folder:
-                np.save(path := Path(folder, "matrix.npy"), matrix)
-                command = [arguments.peers, "-c", PEER, path, *(fastest if n > 24 else [])]
-                peers = json.loads(subprocess.check_output(command, cwd=folder))
+            only = fastest if n > 24 else []
+            peers = ask_peer(arguments.peers, "permanents", matrix=matrix, only=only)
             fastest = [min(peers, key=peers.get)]
             theirs, value = peers[fastest[0]]
             ours, found = timed(partial(smc.permanent, matrix, method="exact"), 5)
@@ -111,7 +81,7 @@ def exact(arguments: argparse.Namespace) -> None:
     print("Exact at α = ½")
     for n, target in ((20, "0.2 s"), (24, "5 s and 3 GB")):
         task = partial(smc.permanent, np.random.default_rng(n).random((n, n)), 0.5, method="exact")
-        seconds = timed(task, 2)[0]
+        seconds = timed(task, 3)[0]
         tracemalloc.start()
         task()
         peak = tracemalloc.get_traced_memory()[1]

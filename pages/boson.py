@@ -32,5 +32,5 @@ with layout.lab("boson"):
     else:
         play(boson.likelihood_show, pattern, model, n_particles, seed)
     if model:
-        take_away.offer_script(boson.script, pattern, model, n_particles, seed)
+        take_away.offer_script(boson.script, view, pattern, model, n_particles, seed)
     layout.how_it_works("boson", intensity)

@@ -15,6 +15,8 @@ LINKS = [
     "permanents?view=repeat&repeats=20",
     "networks?graph_source=karate&seed=3",
     "networks?view=repeat&method=smc&repeats=20",
+    "alpha_permanents?method=smc&alpha=2&seed=3",
+    "boson?true_count=30&alpha=2&seed=3",
 ]
 
 

@@ -18,6 +18,7 @@ class Clustering(NamedTuple):
     ratios: np.ndarray  # pairs within each distance, over the mean for uniform patterns
     low: np.ndarray  # the range of that ratio among the uniform patterns
     high: np.ndarray
+    beyond_chance: bool  # at the 2.5% level, allowing for the look at every distance
 
 
 def uniform_pattern(n: int, window: np.ndarray, seed: Seed | np.random.Generator) -> np.ndarray:
@@ -40,6 +41,11 @@ def clustering(points: np.ndarray, window: np.ndarray, seed: Seed = 0) -> Cluste
     )
     expected = uniform.mean(axis=0)
     kept = expected >= min(3, max(expected[-1] / 4, 0.01))
-    counts = (close_pairs(points), uniform.min(axis=0), uniform.max(axis=0))
+    seen = close_pairs(points)
+    everything = np.vstack([seen, uniform])
+    excess = ((everything - everything.mean(axis=0)) / (everything.std(axis=0) + 1)).max(axis=1)
+    seen, low, high = (
+        np.array([seen, uniform.min(axis=0), uniform.max(axis=0)])[:, kept] / expected[kept]
+    )
     distances = np.linspace(0, reach, 101)[1:]
-    return Clustering(distances[kept], *(count[kept] / expected[kept] for count in counts))
+    return Clustering(distances[kept], seen, low, high, bool(excess[0] > excess[1:].max()))

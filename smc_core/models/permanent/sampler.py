@@ -61,7 +61,8 @@ class Sampler:
 
     def task(self, **options: Any) -> Callable[[Seed], float]:
         """From a seed to the log estimate of one run with these options, for `repeat`."""
-        return lambda seed: self.log_estimate(self.start(**options | {"seed": seed}).advance())
+        options.pop("seed", None)
+        return lambda seed: self.log_estimate(self.start(seed=seed, **options).advance())
 
     def columns(self, run: Run) -> np.ndarray:
         """(N, n): each particle's column for each row, or −1 where it has chosen none."""

@@ -148,7 +148,14 @@ def test_clustering_tells_a_boson_pattern_from_a_uniform_one():
     clustered = clustering(process.simulate(0).points, process.window)
     uniform = clustering(uniform_pattern(200, process.window, 5), process.window)
     assert (clustered.ratios > clustered.high)[:10].all()
+    assert clustered.beyond_chance
     assert np.mean((uniform.low <= uniform.ratios) & (uniform.ratios <= uniform.high)) > 0.7
+
+
+def test_uniform_patterns_are_seldom_called_clustered():
+    window = np.array(PLANE)
+    patterns = (uniform_pattern(30, window, 1000 + seed) for seed in range(100))
+    assert sum(clustering(some, window, k).beyond_chance for k, some in enumerate(patterns)) <= 8
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from smc_core.ui.labs.permanents.shows import permanent_truth
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
 
 _NAMES = {"guided": "guided", "is": "Kou-McCullagh", "smc": "SMC", "dpf": "DPF"}
+_LEGENDS = {"guided": "estimate", "is": "variance", "smc": "time", "dpf": "time"}  # to fit a line
 _THRESHOLDS = (0.0, 0.25, 0.5, 0.75, 1.0)
 _RESAMPLERS = ("guided", "smc")
 _NO_VARIANCE = 1e-20  # rounding alone
@@ -92,8 +93,10 @@ def _summary(latest: dict[str, _Result], truth: Truth | None) -> Frame:
         stats[_NAMES[method]] = decimal(pooled.log_value) + error
     sentences = []
     costs = {m: r.variance * r.seconds for m, r in latest.items() if r.variance > _NO_VARIANCE}
-    if len(costs) > 1:
-        best, second = sorted(costs, key=costs.__getitem__)[:2]
+    # A method that fails has not shown its variance, so it is not ranked.
+    ranked = sorted((m for m in costs if latest[m].pooled.reliable), key=costs.__getitem__)
+    if len(ranked) > 1:
+        best, second = ranked[:2]
         sentences.append(
             f"In variance × time, **{_NAMES[best]}** beats {_NAMES[second]} by a factor of "
             f"**{costs[second] / costs[best]:,.1f}**."
@@ -114,10 +117,14 @@ def _panels(counts: list[int], truth: Truth | None) -> dict[str, Panel]:
         "estimate": ("Estimate", fig.axis(nticks=5), "The log of the mean of the runs."),
         "variance": (
             "Relative variance",
-            fig.axis(type="log", exponentformat="power", dtick=1),
+            fig.axis(type="log", exponentformat="power", minorloglabels="complete", nticks=5),
             "The mean of (Ẑ/Z − 1)². It reads about 1 for a method whose runs are all far too low.",
         ),
-        "time": ("Time a run, ms", fig.axis(type="log", nticks=4), "The median on one core."),
+        "time": (
+            "Time a run, ms",
+            fig.axis(rangemode="tozero", nticks=5),
+            "The median on one core.",
+        ),
     }
     panels = {}
     for sweep, x in sweeps.items():
@@ -128,7 +135,7 @@ def _panels(counts: list[int], truth: Truth | None) -> dict[str, Panel]:
                 traces["truth"] = fig.line(truth.label, fig.TRUTH, span, [truth.final] * 2, width=3)
             for (method, label), color in zip(_NAMES.items(), fig.RIVALS, strict=False):
                 if sweep == "n" or method in _RESAMPLERS:
-                    style = {"mode": "lines+markers", "showlegend": name == "estimate"}
+                    style = {"mode": "lines+markers", "showlegend": name == _LEGENDS[method]}
                     traces[method] = fig.line(label, color) | style
             panels[f"{sweep}-{name}"] = Panel(title, traces, x, y, 4, 195, help=text)
     return panels

@@ -70,8 +70,8 @@ class Curve:
         quiet: dict[str, Any] = {"hoverinfo": "x"}
         traces = {
             "curve": fig.line(name, fig.TRUTH, self.alphas, heights, dash=dash, **quiet),
-            "marks": fig.dots("", fig.TRUTH, across, up, size=8, text=labels, **quiet)
-            | {"mode": "markers+text", "textposition": "top center"},
+            "marks": fig.dots("", fig.TRUTH, across, up, size=9, text=labels, **quiet)
+            | {"mode": "markers+text", "textposition": "top left"},
             "here": fig.dots("", fig.TRUTH, [alpha], here, size=15, symbol="circle-open", **quiet),
             "run": fig.dots("this run", size=8, **quiet),
         }

@@ -27,6 +27,6 @@ def script(
         f"{_SAMPLER}\nrun = sampler.start(**options).advance()",
         {
             "log value": "sampler.log_estimate(run)",
-            "mean cycles": "run.weights @ sampler.cycle_counts(run)",
+            "ESS": "run.ess[-1]",
         },
     )

@@ -15,11 +15,12 @@ from smc_core.ui.inspector import Inspector
 from smc_core.ui.labs.alpha_permanents.curve import curve_of, signed_terms
 from smc_core.ui.labs.alpha_permanents.cycles import Cycles, cycle_order
 from smc_core.ui.labs.alpha_permanents.inputs import METHODS
-from smc_core.ui.labs.permanents.pictures import HEIGHT
 from smc_core.ui.labs.permanents.shows import permanent_truth, quick_exact
 from smc_core.ui.repeat_study import repeat_study
 from smc_core.ui.scenes import Frame, Panel, Show, still
 from smc_core.ui.streams import remembered
+
+_HEIGHT = 235
 
 prepared = remembered(partial(prepare, cycles=True))
 
@@ -49,8 +50,8 @@ def cycles_run(
     picture, most = Cycles(n, points), int(sampler.cycle_counts(ahead).max())
     known = exact or (Estimate(truth.final) if truth else None)
     panels = {
-        "particle": picture.panel(final, 4, HEIGHT),
-        "curve": curve.panel(alpha, known, 4, HEIGHT),
+        "particle": picture.panel(final, 4, _HEIGHT),
+        "curve": curve.panel(alpha, known, 4, _HEIGHT),
         "counts": _counts_panel(n, most, chances),
     }
 
@@ -100,7 +101,7 @@ def _counts_panel(n: int, most: int, chances: np.ndarray | None) -> Panel:
         fig.axis("number of cycles", -0.5, min(n, 30 * (most // 25 + 1)) + 0.5),
         fig.axis("", 0, min(math.ceil(4 * top) / 4, 1) + 0.02, tickformat=".0%"),
         4,
-        HEIGHT,
+        _HEIGHT,
         pinned=("particles",),
         help="The weighted particles' numbers of cycles. A larger α moves them to the right.",
     )

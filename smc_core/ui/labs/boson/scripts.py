@@ -1,27 +1,30 @@
-"""A script that reproduces the pattern's density and intensity."""
+"""Scripts that reproduce the pattern's intensity and its density."""
+
+from typing import Any
 
 from smc_core.ui import scripts
 from smc_core.ui.labs.boson.inputs import Model, Pattern
 from smc_core.ui.labs.boson.likelihood import REPEATS
 from smc_core.ui.labs.boson.shows import CELLS
 
-_BODY = """
-likelihood = smc.BosonLikelihood(points, window, family)
-density = likelihood.sampler(**theta).estimate(**options, repeats={repeats})
-process = likelihood.process(**theta)
-places = process.grid({cells})
-intensity = smc.boson_intensity(process, points, places, method="guided", **options)
-"""
 
-
-def script(pattern: Pattern, model: Model, n_particles: int, seed: int) -> str:
-    inputs = {
+def script(view: str, pattern: Pattern, model: Model, n_particles: int, seed: int) -> str:
+    inputs: dict[str, Any] = {
         "points": pattern.points,
         "window": pattern.window,
         "family": model.family,
         "theta": {"alpha": model.alpha, "rate": model.rate(pattern.window), "scale": model.scale},
         "options": {"n_particles": n_particles, "seed": seed},
     }
-    body = _BODY.format(repeats=REPEATS, cells=CELLS[len(pattern.window)]).strip()
-    results = {"log density": "density.log_value", "peak intensity": "intensity.mean.max()"}
-    return scripts.write(inputs, body, results)
+    if view == "likelihood":
+        body = f"""
+            likelihood = smc.BosonLikelihood(points, window, family)
+            density = likelihood.sampler(**theta).estimate(**options, repeats={REPEATS})
+        """
+        return scripts.write(inputs, body, {"log density": "density.log_value"})
+    body = f"""
+        process = smc.BosonLikelihood(points, window, family).process(**theta)
+        places = process.grid({CELLS[len(pattern.window)]})
+        intensity = smc.boson_intensity(process, points, places, method="guided", **options)
+    """
+    return scripts.write(inputs, body, {"peak intensity": "intensity.mean.max()"})

@@ -26,7 +26,7 @@ def intensity_show(pattern: Pattern, model: Model, n_particles: int, seed: int) 
     truth = _true_intensity(pattern, axes)
     draw = _line_panels if len(axes) == 1 else _plane_panels
     label = f"α = {model.alpha:g}, scale {model.scale:g}"
-    yield Scene(draw(pattern, axes, found, exact, truth), "fill", 1, label=label)
+    yield Scene(draw(pattern, axes, found, exact, truth), "still", label=label)
 
     stats = {
         "points": f"{len(pattern.points):,}",
@@ -35,16 +35,11 @@ def intensity_show(pattern: Pattern, model: Model, n_particles: int, seed: int) 
     }
     if exact is not None:
         stats["largest gap from exact"] = f"{np.abs(found.mean / exact - 1).max():.2%}"
-    caption = (
-        f"One set of weighted permutations gives the intensity at all {len(found.mean):,} places."
-    )
+    caption = f"The same weighted permutations serve all {len(found.mean):,} places."
     if truth is not None:
         flat = len(pattern.points) / np.diff(pattern.window).prod()
         ratio = np.sqrt(np.mean((found.mean - truth) ** 2) / np.mean((flat - truth) ** 2))
-        caption += (
-            f" Its distance from the true intensity is **{ratio:.0%}** of a flat estimate's. "
-            "More particles cannot close that gap; only more points can."
-        )
+        caption += f" The gap from the true intensity is **{ratio:.0%}** of a flat estimate's."
     if found.doubt:
         caption = f"**Do not trust this**: {found.doubt}. Try more particles or a larger α."
     yield Frame(caption, stats, warning=bool(found.doubt))
@@ -96,7 +91,7 @@ def _line_panels(
         errors["gap"] = fig.line("estimate", x=x, y=found.mean / exact - 1, width=1.5)
     return {
         "intensity": Panel(
-            "Intensity", curves, across, fig.axis("points per unit"), 12, 270, pinned=("mean",)
+            "Intensity", curves, across, fig.axis("points per unit"), 12, 290, pinned=("mean",)
         ),
         "error": Panel(
             "Monte Carlo error", errors, across, fig.axis(tickformat="~%", nticks=5), 12, 140
@@ -130,7 +125,7 @@ def _plane_panels(
         if name == "error":
             cells["colorbar"]["tickformat"] = "~%"
         traces = {"cells": cells, "cut": cut, "points": _dots(pattern.points, "")}
-        panels[name] = _map_panel(title, traces, pattern.window, 12 // len(maps), 255)
+        panels[name] = _map_panel(title, traces, pattern.window, 12 // len(maps), 280)
     curves = _curves(axes[0], mean[row], error[row], None if truth is None else by_rows(truth)[row])
     if exact is not None:
         curves["exact"] = fig.dots("exact ratio", fig.TRUTH, axes[0], by_rows(exact)[row], size=4)
@@ -161,9 +156,9 @@ def _map_panel(
 def clustering_show(pattern: Pattern, seed: int) -> Show:
     points, window = pattern.points, pattern.window
     uniform = uniform_pattern(len(points), window, child_seed(seed, 0))
-    distances, ratios, low, high = clustering(points, window, seed)
+    distances, ratios, low, high, beyond_chance = clustering(points, window, seed)
     panels = {
-        name: _map_panel(title, {"points": _dots(some, "")}, window, 6, 250)
+        name: _map_panel(title, {"points": _dots(some, "")}, window, 6, 280)
         for name, title, some in [
             ("pattern", "This pattern", points),
             ("poisson", "A Poisson pattern with as many points", uniform),
@@ -185,17 +180,17 @@ def clustering_show(pattern: Pattern, seed: int) -> Show:
         pinned=("ratios",),
         help="Ripley's K function over its mean for Poisson patterns with as many points.",
     )
-    yield Scene(panels, "fill", 1, label=f"{len(points):,} points")
+    yield Scene(panels, "still", label=f"{len(points):,} points")
     if len(points) < 2 or not len(distances):
         caption = "There are too few points to have close pairs."
-    elif (ratios > high).any():
+    elif beyond_chance:
         k = (ratios - high).argmax()
         caption = (
             f"Pairs within {distances[k]:.2g} of each other are **{ratios[k]:.1f} times** as common "
-            "as in a Poisson pattern. That is more than in any of 39 simulated ones."
+            "as in a Poisson pattern, which is more than chance explains."
         )
     else:
-        caption = "At no distance are there more close pairs than Poisson patterns have by chance."
+        caption = "Chance could give a Poisson pattern this many close pairs."
     yield Frame(caption, {"points": f"{len(points):,}"})
 
 
