@@ -2,25 +2,25 @@
 
 import streamlit as st
 
-from smc_core import LocalLevel
-from smc_core.ui import layout
-from smc_core.ui.labs import filters
-from smc_core.ui.labs.filters.inputs import Problem
+from smc_core.ui import controls, home, layout
+from smc_core.ui.lessons.catalogue import catalogue
 from smc_core.ui.player import play
 
 with layout.lab("home"):
+    course = catalogue(layout.LABS)
     with st.sidebar:
         st.markdown(
-            "These particles are tracking a hidden level through noisy observations. Blue is what "
-            "they believe. Orange is the exact answer, as it is in every lab."
+            "Sequential Monte Carlo answers hard questions with a crowd of weighted guesses, "
+            "called particles. How many does this one need?"
         )
-    model = LocalLevel(level_variance=1, noise_variance=4, start_mean=0, start_variance=10)
-    problem = Problem(model, model.simulate(150, seed=3)[1])
-    play(filters.filter_run, problem, {"method": "bootstrap", "n_particles": 100})
+        n_particles, seed = controls.particles(100, 10_000), controls.seed()
+        st.markdown(
+            "[The course](#the-course) is a path of short lessons: predict, run, and see why. "
+            "[The labs](#the-labs) are open for your own questions and your own data."
+        )
+    play(home.demonstration, n_particles, seed)
 
-    st.subheader("The labs", anchor=False)
-    with st.container(horizontal=True):
-        for name, (title, summary) in layout.LABS.items():
-            with st.container(border=True, width=290, height="stretch"):
-                st.page_link(f"pages/{name}.py", label=f"**{title}**")
-                st.caption(summary)
+    st.subheader("The course", anchor="the-course")
+    home.path(course)
+    st.subheader("The labs", anchor="the-labs")
+    home.gallery()

@@ -183,6 +183,21 @@ class Lab:
         self.page.mouse.move(x + right, y + down, steps=3)
         self.page.mouse.up()
 
+    @property
+    def card(self):
+        return self.page.locator(".st-key-card-side:visible, .st-key-card-top:visible").last
+
+    def take_lesson(self, lesson):
+        """Predict the first choice, and watch each run to its end."""
+        button = self.card.get_by_test_id("stBaseButton-secondary").first
+        for _ in lesson.runs:
+            with self.new_run():
+                button.click()
+            self.finish()
+            button = self.card.get_by_role("button", name="Next run")
+        expect(self.card).to_contain_text("Try this.")
+        return self
+
     def upload(self, path):
         self.page.locator("input[type=file]").first.set_input_files(path)
 

@@ -178,6 +178,8 @@ class Inspector:
             stats[self.truth.label] = self.truth.text(self._truth_so_far(run)[-1])
         stats["ESS"] = f"{run.ess[-1]:,.1f} of {run.n_particles:,}"
         stats["largest weight"] = f"{run.max_weights[-1]:.1%}"
+        if not run.died_at:
+            stats["ancestors"] = f"{family.n_founders:,}"
         frame.stats = frame.stats | stats
         story = self._story(run, family, estimate)
         frame.caption = f"{story} {frame.caption}".strip()

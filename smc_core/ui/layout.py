@@ -10,6 +10,7 @@ import streamlit as st
 from smc_core.errors import InputError
 from smc_core.ui import player, settings, take_away
 from smc_core.ui.controls import plain
+from smc_core.ui.lessons import card
 from smc_core.ui.paths import APP_FOLDER, ASSETS
 from smc_core.ui.warm_up import warming_up
 
@@ -47,7 +48,7 @@ def lab(name: str) -> Iterator[None]:
     title, summary = _HOME if name == "home" else LABS[name]
     st.set_page_config(title, ASSETS / "icon.svg", "wide")
     st.html(ASSETS / "style.css")
-    if settings.enter(name):
+    if arrived := settings.enter(name):
         player.stop_all()
     menus = st.sidebar.container(horizontal=True, gap="xsmall")
     with menus.popover("All labs", width="stretch"):
@@ -56,10 +57,11 @@ def lab(name: str) -> Iterator[None]:
             st.page_link(f"pages/{other}.py", label=label, help=about)
         _projector_mode()
     st.html(f'<header class="smc-title"><h1>{title}</h1><p>{summary}</p></header>')
-    try:
-        yield
-    except InputError as error:
-        st.error(plain(error))
+    with card.around_page(LABS, arrived):
+        try:
+            yield
+        except InputError as error:
+            st.error(plain(error))
     if name in LABS:
         with menus:
             take_away.menu(LABS)

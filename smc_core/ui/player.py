@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from smc_core.ui import browser, controls, settings
+from smc_core.ui.lessons import progress
 from smc_core.ui.scenes import Show
 from smc_core.ui.streams import Stream, fingerprint
 
@@ -21,7 +22,11 @@ def play(show: Callable[..., Show], *arguments: Any, key: str = "main", **keywor
     these. A page's second player needs a `key` of its own.
     """
     bound = partial(show, *arguments, **keywords)
-    _player(bound, fingerprint(bound), f"player-{settings.page()}-{key}", controls.has_seed())
+    lesson = progress.current()
+    if lesson and lesson.guess is None:
+        bound = partial(progress.before_the_run, bound)
+    key, followed = f"player-{settings.page()}-{key}", lesson if key == "main" else None
+    _player(bound, fingerprint(bound), key, controls.has_seed(), followed)
 
 
 def stop_all() -> None:
@@ -31,7 +36,9 @@ def stop_all() -> None:
 
 
 @st.fragment
-def _player(show: partial[Show], identity: str, key: str, seeded: bool) -> None:
+def _player(
+    show: partial[Show], identity: str, key: str, seeded: bool, lesson: progress.Progress | None
+) -> None:
     if settings.outdated():
         st.rerun()
     request = st.session_state.get(key, {}).get("request") or {}
@@ -53,8 +60,20 @@ def _player(show: partial[Show], identity: str, key: str, seeded: bool) -> None:
     reply = stream.reply(offset, min(int(request["wanted"]), offset + _MOST_AHEAD))
     data = {"run": identity, "show": show.func.__name__, "seeded": seeded, **reply}
     data["answers"] = request.get("number")
+    data["cue"] = lesson and lesson.cue
+
+    def hear_the_end() -> None:
+        ended = st.session_state[key]["ended"]
+        if lesson and ended["run"] == identity:
+            lesson.hear(ended["stats"])
+
     result = browser.mount(
-        "player", key, data, on_request_change=lambda: None, on_reseed_change=lambda: None
+        "player",
+        key,
+        data,
+        on_request_change=lambda: None,
+        on_reseed_change=lambda: None,
+        on_ended_change=hear_the_end,
     )
     if result.reseed:
         controls.next_seed()

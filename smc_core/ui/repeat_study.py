@@ -107,6 +107,7 @@ def _frame(logs: np.ndarray, seconds: float, truth: Truth | None) -> Frame:
         stats["mean Ẑ / Z"] = f"{means[-1]:.3g} ± {errors[-1]:.2g}"
         stats["bias of log Ẑ"] = decimal(logs.mean() - centre)
         caption += f" Averaged as values, the runs give **{means[-1]:.3g} times** the truth."
+    stats["s.d. of log Ẑ"] = f"{finite.std():.3g}"
     stats |= {"relative variance": f"{relative_variance:.3g}", "time a run": cost}
     if len(finite) < len(logs):
         caption += f" In {len(logs) - len(finite):,} runs every particle died; those zeros count."

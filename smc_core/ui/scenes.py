@@ -5,8 +5,8 @@ as far as the browser asks, and must not call Streamlit. Its arguments fix its f
 can be rebuilt after a lost connection.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 Trace = dict[str, Any]
@@ -65,3 +65,17 @@ Show = Iterator[Scene | Frame]
 def still(panels: dict[str, Panel], frame: Frame) -> Show:
     yield Scene(panels, "still")
     yield frame
+
+
+def rearranged(show: Show, arrange: Callable[[dict[str, Panel]], dict[str, Panel]]) -> Show:
+    """The show with `arrange(panels)` for its panels, which may leave some out."""
+    scene = next(show)
+    assert isinstance(scene, Scene)
+    panels = arrange(scene.panels)
+    yield replace(scene, panels=panels)
+    for frame in show:
+        assert isinstance(frame, Frame)
+        for changes in (frame.replace, frame.extend):
+            for target in [name for name in changes if name.split(".")[0] not in panels]:
+                del changes[target]
+        yield frame

@@ -36,6 +36,7 @@ class _Page:
     # A widget is rebuilt, under a new key, when something else changes its setting.
     revisions: dict[str, int] = field(default_factory=dict)
     visit: int = 0
+    consulted: set[str] = field(default_factory=set)
 
 
 def page() -> str:
@@ -86,7 +87,17 @@ def _widget_values() -> dict[Any, Any]:
 
 
 def get(key: str) -> str | None:
+    _of().consulted.add(key)
     return _of().texts.get(key)
+
+
+def consulted() -> set[str]:
+    """The keys that this page has looked up. Any other key means nothing to it."""
+    return _of().consulted
+
+
+def texts() -> dict[str, str]:
+    return dict(_of().texts)
 
 
 def remember(key: str, text: str | None) -> None:

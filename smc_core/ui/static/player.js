@@ -33,6 +33,7 @@ export default class Player {
   }
 
   update(reply) {
+    if (reply.cue && reply.cue.stage !== this.reply?.cue?.stage) this.follow(reply.cue);
     if (reply.run !== this.tape?.run) this.begin(reply);
     const before = this.tape.received;
     this.tape.receive(reply);
@@ -43,6 +44,13 @@ export default class Player {
     if (ink !== this.ink) this.charts.forEach((chart) => chart.invalidate());
     this.ink = ink;
     this.redraw();
+  }
+
+  // Each run of a lesson plays from its start, over the run before it or over nothing.
+  follow({ pin }) {
+    this.pins.clear();
+    if (pin && this.head?.tape.done) this.togglePin();
+    this.restart();
   }
 
   // A new run plays from its start, unless the user has paused to compare runs at one frame.
@@ -131,6 +139,10 @@ export default class Player {
     });
     const [finished, held] = [tape.done && index === tape.last, !!frame.hold && !playing];
     Object.assign(this.root.dataset, { frame: index, finished, held, endless: tape.scene.n_frames == null });
+    if (finished && this.reply.cue?.stage >= 0 && !this.reply.error && this.reported !== tape) {
+      this.reported = tape;
+      this.bridge.setStateValue("ended", { run: tape.run, stats: frame.stats, number: Date.now() });
+    }
   }
 
   // How many items should be here by now, and how many to ask for when there are fewer.

@@ -186,8 +186,8 @@ def clustering_show(pattern: Pattern, seed: int) -> Show:
     elif beyond_chance:
         k = (ratios - high).argmax()
         caption = (
-            f"Pairs within {distances[k]:.2g} of each other are **{ratios[k]:.1f} times** as common "
-            "as in a Poisson pattern, which is more than chance explains."
+            f"Pairs within {distances[k]:.2g} of each other are **{ratios[k]:.1f} times** as "
+            "common as in a Poisson pattern, which is more than chance explains."
         )
     else:
         caption = "Chance could give a Poisson pattern this many close pairs."

@@ -11,7 +11,7 @@ from smc_core.models.importance import Problem, Walk
 from smc_core.ui import figures as fig
 from smc_core.ui.inspector import Inspector, Truth
 from smc_core.ui.labs.importance.draws import HEIGHT
-from smc_core.ui.scenes import Frame, Panel, Scene, Show
+from smc_core.ui.scenes import Frame, Panel, Show, rearranged
 
 _PATHS = 20
 _DOTS = 60
@@ -62,11 +62,8 @@ def walks(problem: Problem, n_steps: int, options: dict[str, Any]) -> Show:
     start = partial(Run, Walk(problem.target, problem.proposal, n_steps), ancestry=True, **options)
     label = f"{'resampled' if resampling else 'SIS'}, N = {n_particles:,}"
     show = Inspector(start, {"walks": walk}, draw, Truth(np.zeros(n_steps)), label=label).show()
-    scene = next(show)
-    assert isinstance(scene, Scene)
     limit = None if resampling else problem.ess_share ** steps[1:]
-    yield replace(scene, panels=_under_the_editor(scene.panels, limit))
-    yield from show
+    return rearranged(show, partial(_under_the_editor, limit=limit))
 
 
 def _under_the_editor(panels: dict[str, Panel], limit: np.ndarray | None) -> dict[str, Panel]:

@@ -101,8 +101,8 @@ class Problem:
         if len(self.graph) == 1:
             return "Growth starts from one node, whose likelihood is **exactly 1** at any θ."
         return (
-            "No node's neighbours are all neighbours of another, so none can be a copy. The graph is "
-            "its own core, which is taken as given: its likelihood is **exactly 1**, at every θ."
+            "No node's neighbours are all neighbours of another, so none can be a copy. The graph "
+            "is its own core, which is taken as given: its likelihood is **exactly 1**, at every θ."
         )
 
     def impossible(self) -> str:
