@@ -8,6 +8,7 @@ from typing import Any
 from smc_core import limits
 from smc_core.engine.estimate import Estimate
 from smc_core.engine.repeats import Seed
+from smc_core.engine.run import require_count
 from smc_core.errors import InputError
 from smc_core.models.permanent.exact import QUICK_WORK, exact_within
 from smc_core.models.permanent.matrices import as_alpha, as_matrix
@@ -36,6 +37,8 @@ def permanent(
     if method not in METHODS:
         raise InputError(f"Unknown method {method!r}; use {', '.join(METHODS)}.")
     matrix, alpha = as_matrix(matrix), as_alpha(alpha)
+    if n_particles is not None:
+        n_particles = require_count(n_particles, "particles", limits.MAX_PARTICLES)
     if method in ("adaptive", "annealing"):
         from smc_core.models.matchings import estimate_permanent  # which builds on this package
 

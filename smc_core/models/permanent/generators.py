@@ -10,6 +10,8 @@ from smc_core.engine.repeats import Seed, generator
 from smc_core.engine.run import require_count
 from smc_core.errors import InputError
 
+_NOT_POINTS = "Points must be a list of finite numbers, or a table with a row for each point."
+
 
 def random(n: int, density: float = 0.5, seed: Seed = 0) -> np.ndarray:
     """Each entry is 1 with chance `density`. There may be no perfect matching."""
@@ -53,7 +55,12 @@ def board_squares(rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
 
 def gaussian_kernel(points: ArrayLike, scale: float = 1) -> np.ndarray:
     """exp(−(distance / scale)²) between points of shape (n,) or (n, dimensions)."""
-    places = np.asarray(points, float)
+    try:
+        places = np.asarray(points, float)
+    except (TypeError, ValueError):
+        raise InputError(_NOT_POINTS) from None
+    if places.ndim not in (1, 2) or not np.isfinite(places).all():
+        raise InputError(_NOT_POINTS)
     limits.require_at_most(len(places), limits.MAX_MATRIX_SIDE, "points")
     if not scale > 0:
         raise InputError(f"The kernel's scale must be positive, not {scale}.")

@@ -13,7 +13,7 @@ import math
 
 import numpy as np
 
-from smc_core.engine.repeats import Seed, repeat
+from smc_core.engine.repeats import Seed, child_seed, repeat
 from smc_core.engine.run import Run
 from smc_core.models.permanent.particles import Layout
 from smc_core.models.permanent.row_by_row import RowByRow
@@ -22,9 +22,13 @@ from smc_core.models.permanent.structure import narrow_order, spans
 
 THRESHOLD = 0.9  # evenly spread draws pay best while the weights are nearly equal
 _LEAST_TWIST = 1e-100  # any positive twist is unbiased; this one keeps the odds finite
+_LEAST_HOPE = 0.2  # some path must close in the end, so a small α must not starve those that will
+_TRUSTED_ALPHAS = (0.01, 100)
 _UNLIKELY = 1e-3
 _LEAST_ROWS_TO_TUNE = 10
 _PILOT_PARTICLES = 64
+# Fixed, so that the order is too, and on a branch that no estimate's runs descend from.
+_PILOT_SEED = child_seed(0, 2**32 - 1)
 
 
 def plain(matrix: np.ndarray, alpha: float, layout: Layout) -> RowByRow:
@@ -62,6 +66,18 @@ def guided(
     return model, log_factor + log_twist
 
 
+def doubt_about(matrix: np.ndarray, alpha: float) -> str:
+    """Why the guide's errors cannot be trusted at this α, if they cannot.
+
+    It looks one step ahead for a cycle to close. An extreme α rewards the fewest cycles or the
+    most, which takes a longer view, unless the most are simply the fixed points.
+    """
+    roots = np.sqrt(matrix.diagonal())
+    few = alpha < _TRUSTED_ALPHAS[0]
+    many = alpha > _TRUSTED_ALPHAS[1] and (matrix / 2 > np.outer(roots, roots)).any()
+    return f"at α = {alpha:g} the guide can miss the terms that matter" if few or many else ""
+
+
 def _candidate_orders(narrow: np.ndarray, guess: np.ndarray) -> list[np.ndarray]:
     likely = guess > _UNLIKELY * guess.max(axis=1, keepdims=True)
     fussiest_first = np.argsort(-(guess**2).sum(axis=1), kind="stable")
@@ -81,12 +97,12 @@ def _settling_order(guess: np.ndarray) -> np.ndarray:
 
 
 def _pilot(model: RowByRow) -> np.ndarray:
-    """log Ẑ from a few small runs, whose seeds are fixed so that the order is too."""
+    """log Ẑ from a few small runs."""
 
     def one(seed: Seed) -> float:
         return Run(model, _PILOT_PARTICLES, seed=seed, threshold=THRESHOLD).advance().log_evidence
 
-    return np.array(repeat(one, 16 if model.n_steps < 600 else 4))
+    return np.array(repeat(one, 16 if model.n_steps < 600 else 4, _PILOT_SEED))
 
 
 def _best_pilot(logs: np.ndarray) -> int:
@@ -118,7 +134,7 @@ def _twisted(
         steps = np.argsort(rows)
         # [tail, head]: the tail's share of what is to come in the head's column, after its step.
         closing = np.where(steps[:, None] > steps, guess[steps] / twists[steps + 1, range(n)], 0)
-        hopes = np.maximum(1 - closing, 0) + closing * alpha / loops[steps]
+        hopes = np.maximum(1 - closing, 0) + closing * max(alpha, _LEAST_HOPE) / loops[steps]
         hopes = np.ascontiguousarray(hopes.T)
         odds *= hopes[rows]
     model = RowByRow(

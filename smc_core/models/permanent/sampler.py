@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from smc_core.engine.repeats import Seed, child_seed, parallel_map
 from smc_core.engine.run import Run, require_count
 from smc_core.errors import InputError
 from smc_core.models.permanent.cycle_by_cycle import CycleByCycle, by_cycles
-from smc_core.models.permanent.guide import THRESHOLD, guided, plain
+from smc_core.models.permanent.guide import THRESHOLD, doubt_about, guided, plain
 from smc_core.models.permanent.matrices import as_alpha, as_matrix
 from smc_core.models.permanent.particles import count_cycles, lay_out, tally
 from smc_core.models.permanent.structure import prune
@@ -27,7 +27,7 @@ _PILOT_PARTICLES = 256
 _MAX_REPEATS = 100_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sampler:
     """What `prepare` returns. Its runs are independent, and may go on several threads at once."""
 
@@ -35,6 +35,7 @@ class Sampler:
     method: str
     log_offset: float  # run.log_evidences + log_offset is the running estimate
     impossible: bool  # there is no perfect matching, so every particle will die
+    matrix: np.ndarray = field(repr=False)
 
     @property
     def row_order(self) -> np.ndarray:
@@ -104,9 +105,23 @@ class Sampler:
         if exact.all():
             return Estimate(float(logs[0]), exact=True, method=self.method)
         found = Estimate.of_repeats(logs, self.method)
-        # A perfect guide makes the runs agree to the last digit, but rounding is an error too.
-        rounding = 1e-13 * (self.model.n_steps + abs(found.log_value))
-        return replace(found, std_error=max(found.std_error, rounding))
+        # Runs can agree to the last digit, and still none has drawn a choice rarer than this.
+        unseen = 1 / (n_particles * repeats)
+        found = replace(found, std_error=max(found.std_error, unseen))
+        if not found.reliable:
+            return found
+        if self.method == "guided":
+            return found.doubted(doubt_about(self.matrix, self.model.alpha))
+        return self._checked(found, child_seed(seed, 2))
+
+    def _checked(self, found: Estimate, seed: Seed) -> Estimate:
+        """A textbook method's runs can agree with each other and all miss the heavy terms."""
+        guide = prepare(self.matrix, self.model.alpha, keep_columns=False).scaled(self.log_offset)
+        check = guide.estimate(_PILOT_PARTICLES, seed)
+        shortfall = check.log_value - found.log_value
+        if shortfall > 3 * math.hypot(found.std_error, check.std_error):
+            return found.doubted(f"a short guided run puts the log {shortfall:.3g} higher")
+        return found if check.reliable else found.doubted("a short guided run cannot confirm it")
 
     def _runs(self, n_particles: int, seed: Seed, repeats: int, options: Any) -> np.ndarray:
         def one(k: int) -> tuple[float, bool]:
@@ -152,14 +167,15 @@ def prepare(
         raise InputError(f"The row order must list each of the rows 0 to {n - 1} once.")
     if pruned is None or not n:
         layout = lay_out(n, False, keep_columns)
-        return Sampler(plain(np.abs(matrix), 1.0, layout), method, 0.0, pruned is None)
+        return Sampler(plain(np.abs(matrix), 1.0, layout), method, 0.0, pruned is None, matrix)
     _require_positive(matrix, alpha)
     cycles = method != "guided" and (alpha != 1 if cycles is None else cycles)
     layout = lay_out(n, alpha != 1 or cycles, keep_columns)
     if method == "guided":
         model, log_offset = guided(pruned, alpha, layout, row_order)
-        return Sampler(model, method, log_offset, False)
-    return Sampler((by_cycles if cycles else plain)(matrix, alpha, layout), method, 0.0, False)
+        return Sampler(model, method, log_offset, False, matrix)
+    textbook = (by_cycles if cycles else plain)(matrix, alpha, layout)
+    return Sampler(textbook, method, 0.0, False, matrix)
 
 
 def _require_positive(matrix: np.ndarray, alpha: float) -> None:

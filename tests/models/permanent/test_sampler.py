@@ -5,6 +5,7 @@ import pytest
 from checks import assert_unbiased
 
 import smc_core as smc
+from smc_core.engine import run as run_module
 from smc_core.engine.resampling import SCHEMES
 from smc_core.models.permanent import SAMPLERS, cycle_chances, entry_chances, generators, prepare
 
@@ -64,6 +65,7 @@ def log_tilings(side):
         (generators.k100(), 0.5, 256.5759, 0.0013, 0.005),
         (generators.tridiagonal_part(generators.k100()), 0.5, math.log(1.91086904e-16), 0, 0.005),
         (generators.board(16, 16), 1, log_tilings(16), 0, 0.01),
+        (generators.board(30, 30), 1, log_tilings(30), 0, 0.05),
         (generators.staircase(100), 1, 99 * math.log(2), 0, 0.01),
         (np.ones((40, 40)), 1, math.lgamma(41), 0, 0.01),
     ],
@@ -97,6 +99,53 @@ def test_the_guide_foresees_short_cycles_when_alpha_is_large():
 
 def test_plain_sampling_owns_up_when_it_fails():
     assert not smc.permanent(generators.board(16, 16), method="is", n_particles=200).reliable
+
+
+@pytest.mark.parametrize("method", ["is", "smc"])
+def test_textbook_runs_that_agree_on_a_wrong_value_are_doubted(method):
+    # The first row all but never takes the second column, which holds nearly the whole permanent.
+    found = smc.permanent([[1, 1e-10], [1, 1e-30]], method=method)
+    assert found.value == pytest.approx(1e-30, abs=1e-35)
+    assert "guided run" in found.doubt
+    assert smc.permanent(MATRIX, method=method, n_particles=500).reliable
+
+
+@pytest.mark.parametrize(
+    ("matrix", "alpha"),
+    [
+        (np.eye(12) + 1e-3, 1),
+        (generators.gaussian_kernel(2.5 * np.arange(12)), 1),
+        (generators.gaussian_kernel(np.arange(12) / 2), 1e4),
+        (generators.derangements(12), 0.01),
+        (generators.gaussian_kernel(np.arange(12) / 2), 0.01),
+    ],
+)
+def test_errors_cover_the_truth_when_some_choices_are_rare(matrix, alpha):
+    sampler, truth = prepare(matrix, alpha), smc.permanent(matrix, alpha).log_value
+    found = [sampler.estimate(100, seed) for seed in range(40)]
+    assert all(estimate.reliable and estimate.std_error < 0.1 for estimate in found)
+    assert np.mean([abs(f.log_value - truth) <= 3 * f.std_error for f in found]) >= 0.95
+
+
+@pytest.mark.parametrize("alpha", [1e-30, 1e-4, 1e30, 1e300])
+def test_an_alpha_too_extreme_for_the_guide_is_doubted(alpha):
+    assert not smc.permanent(generators.derangements(12), alpha, method="guided").reliable
+
+
+def test_the_pilot_shares_no_seed_with_the_runs_that_follow(monkeypatch):
+    streams, original = [], run_module.generator
+
+    def recording(seed):
+        streams.append(tuple(seed.generate_state(2)))
+        return original(seed)
+
+    monkeypatch.setattr(run_module, "generator", recording)
+    sampler = prepare(MATRIX)
+    pilots = set(streams)
+    streams.clear()
+    smc.repeat(sampler.task(n_particles=2), 16)
+    sampler.estimate(2)
+    assert pilots and streams and pilots.isdisjoint(streams)
 
 
 @pytest.mark.parametrize("alpha", [1, 0.5])
@@ -149,3 +198,19 @@ def test_negative_terms_are_refused(method):
         smc.permanent([[1, -1], [1, 1]], method=method)
     with pytest.raises(smc.InputError, match="α > 0"):
         smc.permanent(MATRIX, -1, method=method)
+
+
+@pytest.mark.parametrize(
+    ("attempt", "cause"),
+    [
+        (lambda: smc.permanent(MATRIX, n_particles=0), "particles"),
+        (lambda: smc.permanent(MATRIX, method="guided", repeats=0), "repeats"),
+        (lambda: smc.permanent(MATRIX, method="ryser"), "Unknown method"),
+        (lambda: prepare(MATRIX, row_order=np.zeros(10, int)), "row order"),
+        (lambda: generators.gaussian_kernel([0, np.nan]), "finite numbers"),
+        (lambda: generators.gaussian_kernel([[0, 1], [2]]), "a row for each point"),
+    ],
+)
+def test_bad_options_are_named(attempt, cause):
+    with pytest.raises(smc.InputError, match=cause):
+        attempt()
