@@ -7,9 +7,8 @@ three table entries added, so no error builds up as it does along a Gray code. T
 signs lie across the vector lanes, and the outer group's are shared among threads.
 """
 
-from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -32,7 +31,7 @@ class _Tables(NamedTuple):
 
 def in_floats(matrix: np.ndarray, alpha: float) -> Fraction:
     """The sum cancels unless the matrix is non-negative and balanced."""
-    return Fraction(_terms(matrix, _sum_floats).sum()) / 2 ** (len(matrix) - 1)
+    return Fraction(_terms(matrix).sum()) / 2 ** (len(matrix) - 1)
 
 
 def in_integers(whole: np.ndarray, alpha: Fraction, n_moduli: int) -> int:
@@ -40,16 +39,15 @@ def in_integers(whole: np.ndarray, alpha: Fraction, n_moduli: int) -> int:
     for k, modulus in enumerate(moduli(n_moduli)):
         reduced = reduce(whole, modulus)
         small = bool(np.abs(reduced).sum(axis=0).max() < 2**12)
-        terms = _terms(reduced, _sum_residues, float(modulus), small, part=(k, n_moduli))
+        terms = _terms(reduced, float(modulus), small, part=(k, n_moduli))
         residues.append(sum(map(int, terms)) * pow(2, 1 - len(whole), modulus))
     return reconstruct(residues)
 
 
 def _terms(
-    matrix: np.ndarray, add_up: Callable[..., None], *options: Any, part: tuple[int, int] = (0, 1)
+    matrix: np.ndarray, modulus: float = 0.0, small: bool = False, part: tuple[int, int] = (0, 1)
 ) -> np.ndarray:
-    """The sum's share for each pattern of the outer rows' signs."""
-    modulus = options[0] if options else 0.0
+    """The sum's share for each pattern of the outer rows' signs. Modulus 0 means plain floats."""
     n = len(matrix)
     padded = np.zeros((n, -(-n // 4) * 4))
     padded[:, :n], padded[0, n:] = matrix, 1
@@ -66,8 +64,11 @@ def _terms(
     def task(first: int) -> None:
         checkpoint("Summing Glynn's formula", (part[0] + first / len(terms)) / part[1])
         share = slice(first, first + _OUTER_PER_TASK)
-        scratch = _aligned((2, len(inner_sums)))
-        add_up(tables, outer_sums[share], scratch[0], scratch[1], terms[share], *options)
+        products, totals = _aligned((2, len(inner_sums)))
+        if modulus:
+            _sum_residues(tables, outer_sums[share], products, totals, terms[share], modulus, small)
+        else:
+            _sum_floats(tables, outer_sums[share], products, totals, terms[share])
 
     parallel_map(task, range(0, len(terms), _OUTER_PER_TASK))
     return terms * tables.signs[: len(terms)]

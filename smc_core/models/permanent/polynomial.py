@@ -2,15 +2,19 @@
 
 Non-negative real entries are summed in floating point, with nothing subtracted. All others are
 summed in integers. The polynomials of the blocks multiply.
+
+A dense block's coefficients share one scale, so the smallest can underflow. The product is then
+taken again with a bound on what was lost, which shows the coefficients that the loss can reach.
 """
 
 import decimal
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce as fold
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +31,15 @@ from smc_core.models.permanent.structure import blocks_of
 # Decimals stand in for floats, whose range is too small for the coefficients of a large matrix.
 _WIDE_FLOATS = decimal.Context(prec=19, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
 _OBJECT_WORK = 120  # for one product and one sum of Python numbers
+_LOG_SAFE = math.log(1e-290)  # a product of scaled entries above this has not underflowed
+_MOST_LOST = Decimal("1e-295")  # of a scaled block's coefficient, when products do underflow
+
+
+class _Factor(NamedTuple):
+    """One block's polynomial."""
+
+    coefficients: Any
+    lost: Decimal | int = 0  # a bound on what underflow took from each
 
 
 def alpha_polynomial(matrix: Any) -> list[Estimate]:
@@ -42,6 +55,7 @@ def alpha_polynomial(matrix: Any) -> list[Estimate]:
 
 
 def polynomial_if_quick(matrix: Any) -> list[Estimate] | None:
+    """The same, if it takes no more than about a second."""
     return _polynomial_within(as_matrix(matrix), 2 * QUICK_WORK)
 
 
@@ -59,12 +73,21 @@ def _polynomial_within(matrix: np.ndarray, work: float) -> list[Estimate] | None
     except TooMuchWork:
         return None
     with decimal.localcontext(_WIDE_FLOATS):
-        factors = (np.array(finish(), object) for finish in pending)
-        product = fold(np.convolve, factors, np.ones(1, object))
-    return [Estimate.of_exact(c if whole else Fraction(c) / denominator) for c in product]
+        factors = [finish() for finish in pending]
+        product = most = _multiply(factor.coefficients for factor in factors)
+        if any(factor.lost for factor in factors):
+            most = _multiply([0, *(c + lost for c in found[1:])] for found, lost in factors)
+        short = (most - product) * 10**10 > abs(product)
+    exact = [Estimate.of_exact(c if whole else Fraction(c) / denominator) for c in product]
+    doubt = "its terms are too small for floating point"
+    return [replace(c, exact=False, doubt=doubt) if short[k] else c for k, c in enumerate(exact)]
 
 
-def _plan(block: np.ndarray, in_integers: bool, budget: Budget) -> Callable[[], Any]:
+def _multiply(polynomials: Iterable[Any]) -> np.ndarray:
+    return fold(np.convolve, (np.array(p, object) for p in polynomials), np.ones(1, object))
+
+
+def _plan(block: np.ndarray, in_integers: bool, budget: Budget) -> Callable[[], _Factor]:
     n = len(block)
     route = choose_route(block, None, budget)
     block, linked = route.block, route.layers
@@ -74,7 +97,7 @@ def _plan(block: np.ndarray, in_integers: bool, budget: Budget) -> Callable[[], 
         most_states = max(layer.n_states for layer in linked)
         if most_states * n * (200 + 16 * n_moduli) > limits.MAX_RUN_BYTES:
             raise TooMuchWork
-        return lambda: layers.sum_by_cycles(linked, _as_objects(block, in_integers))
+        return lambda: _Factor(layers.sum_by_cycles(linked, _as_objects(block, in_integers)))
     if 2 * subsets.n_bytes(n) > limits.MAX_RUN_BYTES:
         raise TooMuchWork
     budget.spend(n * route.float_work * (2 * n_moduli if in_integers else 1))
@@ -88,15 +111,18 @@ def _as_objects(block: np.ndarray, in_integers: bool) -> np.ndarray:
     return numbers
 
 
-def _dense_integers(whole: np.ndarray, n_moduli: int) -> list[int]:
+def _dense_integers(whole: np.ndarray, n_moduli: int) -> _Factor:
     residues = [subsets.sum_by_cycles(reduce(whole, m), m) for m in moduli(n_moduli)]
-    return [reconstruct(coefficient) for coefficient in zip(*residues, strict=True)]
+    return _Factor([reconstruct(coefficient) for coefficient in zip(*residues, strict=True)])
 
 
-def _dense_floats(block: np.ndarray) -> list[Decimal]:
+def _dense_floats(block: np.ndarray) -> _Factor:
     scaled, log_factor, _ = balance(block)
     factor = Decimal(log_factor).exp()
-    return [Decimal(coefficient) * factor for coefficient in subsets.sum_by_cycles(scaled)]
+    coefficients = [Decimal(found) * factor for found in subsets.sum_by_cycles(scaled)]
+    least = scaled.min(axis=1, where=block > 0, initial=1)
+    safe = least.all() and np.log(least).sum() > _LOG_SAFE
+    return _Factor(coefficients, 0 if safe else _MOST_LOST * factor)
 
 
 def cycle_chances(polynomial: list[Estimate], alpha: float) -> np.ndarray:

@@ -208,6 +208,16 @@ def test_minus_one_is_the_determinant_at_any_size():
     assert smc.permanent(powers, -1).value == math.prod(map(math.factorial, range(30)))
 
 
+def test_a_coefficient_that_underflows_is_not_called_exact():
+    far = np.where(np.eye(5), 1, 1e-100)  # two, one or no fixed points give 1e-300 or less
+    matrix = np.block([[far, np.zeros((5, 1))], [np.zeros((1, 5)), 0.5]])
+    found, truth = smc.alpha_polynomial(matrix), enumerate_polynomial(matrix)
+    assert [k for k, coefficient in enumerate(found) if not coefficient.reliable] == [2, 3, 4]
+    for coefficient, value in zip(found, truth, strict=True):
+        if coefficient.exact:
+            assert_equals(coefficient, value)
+
+
 def test_cycle_counts_of_the_matrix_of_ones_follow_ewens():
     chances = cycle_chances(smc.alpha_polynomial(np.ones((12, 12))), 2.5)
     assert chances @ np.arange(13) == pytest.approx(sum(2.5 / (2.5 + k) for k in range(12)))
