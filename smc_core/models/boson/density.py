@@ -11,7 +11,7 @@ from smc_core.engine.repeats import Seed
 from smc_core.errors import InputError
 from smc_core.models.boson.exponential import ExponentialCovariance
 from smc_core.models.boson.gaussian import GaussianKernel
-from smc_core.models.boson.process import BosonProcess, as_pattern, as_window
+from smc_core.models.boson.process import BosonProcess, as_pattern, as_window, require_process
 from smc_core.models.permanent import Sampler, exact_if_quick, permanent, prepare
 
 FAMILIES: dict[str, type[BosonProcess]] = {
@@ -24,6 +24,7 @@ def boson_density(
     process: BosonProcess, points: ArrayLike, *, method: str = "auto", **options: Any
 ) -> Estimate:
     """exp(−α D) per_α(K[x]). The method and the options are those of `permanent`."""
+    require_process(process)
     pattern = as_pattern(points, process.window)
     if isinstance(process, ExponentialCovariance) and method in ("auto", "exact"):
         found = Estimate(process.log_permanent(pattern), exact=True, method="exact")
@@ -47,6 +48,7 @@ class BosonLikelihood:
 
     @property
     def mean_rate(self) -> float:
+        """The pattern's points for each unit of length or area."""
         return len(self.points) / float(np.diff(self.window).prod())
 
     @property

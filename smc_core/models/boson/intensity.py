@@ -21,8 +21,9 @@ from smc_core.engine.progress import checkpoint
 from smc_core.engine.repeats import Seed, repeat
 from smc_core.errors import InputError
 from smc_core.models.boson.exponential import ExponentialCovariance
-from smc_core.models.boson.process import BosonProcess, as_pattern, as_points
+from smc_core.models.boson.process import BosonProcess, as_pattern, as_points, require_process
 from smc_core.models.permanent import permanent, prepare
+from smc_core.models.permanent.guide import doubt_about
 
 MAX_EXACT_POINTS = 20
 _QUICK_POINTS = 14
@@ -36,6 +37,10 @@ class Intensity(NamedTuple):
     std_error: np.ndarray  # from Monte Carlo alone; not the posterior's own spread
     exact: bool
     doubt: str = ""  # why the errors are not to be trusted, if they are not
+
+    @property
+    def reliable(self) -> bool:
+        return not self.doubt
 
 
 def exact_is_quick(process: BosonProcess, n_points: int) -> bool:
@@ -54,6 +59,7 @@ def boson_intensity(
     """The posterior mean of the intensity at `places`, by method "exact", "guided" or "auto"."""
     if method not in ("auto", "exact", "guided"):
         raise InputError(f"Unknown method {method!r}; use auto, exact or guided.")
+    require_process(process)
     pattern, at = as_pattern(points, process.window), as_points(places, process.window, "Place")
     limits.require_memory(32 * len(at) * (len(pattern) + _REPEATS), f"{len(at):,} places")
     exact = method == "exact" or (method == "auto" and exact_is_quick(process, len(pattern)))
@@ -61,7 +67,7 @@ def boson_intensity(
         return Intensity(process.exact_intensity(pattern, at), np.zeros(len(at)), True)
     matrix, reach = process.matrix(pattern), process.kernel(at[:, None], pattern[None])
     alone = process.alpha * process.kernel(at, at)
-    if exact or not len(pattern):
+    if exact or not len(pattern) or (method == "auto" and matrix.min() < 0):
         inserted = ((reach @ _exact_slopes(matrix, process.alpha)) * reach).sum(axis=1)
         return Intensity(alone + inserted, np.zeros(len(at)), True)
     sampled = _sample(matrix, process.alpha, reach, n_particles, seed)
@@ -72,9 +78,11 @@ def _exact_slopes(matrix: np.ndarray, alpha: float) -> np.ndarray:
     """Wᵢⱼ, from the α-permanent of the matrix in which the arc i → j has shrunk to one node."""
     n = len(matrix)
     if n > MAX_EXACT_POINTS:
+        advice = 'Use method="guided".'
+        if matrix.min() < 0:
+            advice = "It cannot be estimated while K has negative entries; use GaussianKernel."
         raise InputError(
-            f"The exact intensity takes up to {MAX_EXACT_POINTS} points, not {n}. "
-            'Use method="guided".'
+            f"The exact intensity takes up to {MAX_EXACT_POINTS} points, not {n}. {advice}"
         )
     whole, slopes = permanent(matrix, alpha, method="exact"), np.empty((n, n))
     for i, j in zip(*np.triu_indices(n), strict=True):
@@ -111,7 +119,7 @@ def _sample(
     mean = shares @ curves
     variance = shares**2 @ (curves - mean) ** 2 * _REPEATS / (_REPEATS - 1)
     variance += _rare_arcs_variance(matrix, reach, n_particles * _REPEATS)
-    return Intensity(mean, np.sqrt(variance), False, pooled.doubt)
+    return Intensity(mean, np.sqrt(variance), False, pooled.doubt or doubt_about(matrix, alpha))
 
 
 def _rare_arcs_variance(matrix: np.ndarray, reach: np.ndarray, n_draws: int) -> np.ndarray:

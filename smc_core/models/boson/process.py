@@ -22,6 +22,7 @@ from numpy.typing import ArrayLike
 from smc_core import limits
 from smc_core.engine.progress import checkpoint
 from smc_core.engine.repeats import Seed, generator
+from smc_core.engine.run import require_count
 from smc_core.errors import InputError
 
 MAX_SCALES_ACROSS = 200
@@ -62,7 +63,7 @@ class BosonProcess:
 
     @property
     def log_determinant(self) -> float:
-        """D"""
+        """D = log det(I + C), with C as an operator on the window."""
         raise NotImplementedError
 
     def kernel(self, points: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -75,6 +76,8 @@ class BosonProcess:
 
     def grid(self, cells: int) -> np.ndarray:
         """The centres of this many cells a side. The last coordinate runs fastest."""
+        cells = require_count(cells, "cells a side", limits.MAX_CELLS)
+        limits.require_at_most(cells ** len(self.window), limits.MAX_CELLS, "cells")
         grids = np.meshgrid(*cell_centres(self.window, cells), indexing="ij")
         return np.column_stack([grid.ravel() for grid in grids])
 
@@ -105,6 +108,14 @@ class BosonProcess:
         corners = np.column_stack(np.unravel_index(cells, intensity.shape))
         points = self.window[:, 0] + (corners + rng.random(corners.shape)) * cell
         return Simulation(points, axes, intensity)
+
+
+def require_process(process: Any) -> None:
+    if not isinstance(process, BosonProcess):
+        raise InputError(
+            "The first argument must be a process from smc_core.models.boson, such as "
+            f"GaussianKernel, not {type(process).__name__}."
+        )
 
 
 def cell_centres(window: np.ndarray, counts: ArrayLike) -> list[np.ndarray]:

@@ -94,9 +94,19 @@ def test_the_sampled_intensity_has_honest_errors(process, points):
         for seed in range(10)
     ]
     scores = np.array([(run.mean - truth) / run.std_error for run in runs])
-    assert all((run.std_error < 0.02 * truth).all() for run in runs)
+    assert all(run.reliable and (run.std_error < 0.02 * truth).all() for run in runs)
     assert np.mean(np.abs(scores) < 3) >= 0.95
     assert 0.5 < scores.std() < 2
+
+
+def test_a_kernel_of_both_signs_gets_the_exact_intensity_or_a_refusal():
+    process, points = GaussianCovariance(1, 6, 0.3, (0, 1)), np.linspace(0, 1, 21)
+    before = smc.boson_density(process, points[:15])
+    after = smc.boson_density(process, points[:16])
+    found = smc.boson_intensity(process, points[:15], points[15:16])
+    assert found.exact and found.mean == pytest.approx(after.value / before.value)
+    with pytest.raises(smc.InputError, match="use GaussianKernel"):
+        smc.boson_intensity(process, points, [0.5])
 
 
 def test_a_large_pattern_on_a_line_against_the_exact_sweep():
@@ -168,6 +178,10 @@ def test_uniform_patterns_are_seldom_called_clustered():
         (lambda: GaussianKernel(0.3, 1, 0.3, (0, 1)).simulate(), "multiple of ½"),
         (lambda: ExponentialCovariance(1, 1, 1, PLANE), "only on a line"),
         (lambda: ExponentialCovariance(1, 1e9, 1, LINE).simulate(), "limit"),
+        (lambda: CASES[2][0].grid(0), "cells a side"),
+        (lambda: CASES[2][0].grid(10**5), "limit"),
+        (lambda: smc.boson_density(FOUR, CASES[0][0]), "must be a process"),
+        (lambda: smc.boson_intensity(FOUR, FOUR, FOUR), "must be a process"),
         (lambda: smc.boson_density(CASES[0][0], [0, 7]), "Point 2, at 7, is outside"),
         (lambda: smc.boson_density(CASES[2][0], FOUR), "two coordinates"),
         (lambda: smc.boson_density(CASES[0][0], [0, np.nan]), "missing"),
