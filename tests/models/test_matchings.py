@@ -9,6 +9,7 @@ from scipy import stats
 
 import smc_core as smc
 from smc_core import InputError, Schedule
+from smc_core.engine.progress import watching
 from smc_core.models.matchings import accelerating, columns_of, ideal, prepare, trials
 from smc_core.models.matchings.chain import Chain, draw_state, missing_edges, try_move
 from smc_core.models.permanent import generators
@@ -73,7 +74,7 @@ def test_ideal_weights_agree_with_enumeration():
     totals = Counter()
     for columns in all_matchings(3):
         totals[holes_of(columns)] += 6 ** (-0.4 * n_missing(columns))
-    found = ideal(TOY, [0, 0.4])
+    found = ideal(TOY.tolist(), [0, 0.4])
     assert found.hole_weights[0] == pytest.approx(3)
     assert found.log_perfect[1] == pytest.approx(math.log(totals[3, 3]))
     for u, v in np.ndindex(3, 3):
@@ -85,6 +86,8 @@ def test_the_accelerating_schedule():
     assert halvings[0] == pytest.approx(1 / 12) and halvings[-2] == pytest.approx(1 / 4)
     assert (np.diff(halvings[:-1]) > -1e-9).all() and 0 < halvings[-1] <= 1 / 4
     assert accelerating(1).betas == (0, 1)
+    with pytest.raises(InputError, match="rows"):
+        accelerating(0)
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -144,3 +147,10 @@ def test_edge_cases(method):
 def test_refusals_name_a_way_out(method, matrix, options, cause):
     with pytest.raises(InputError, match=cause):
         smc.permanent(matrix, method=method, **options)
+
+
+def test_hopeless_work_is_refused_before_the_pilot():
+    doings = []
+    with watching(lambda doing, _: doings.append(doing)), pytest.raises(InputError, match="limit"):
+        smc.permanent(np.ones((60, 60)), method="adaptive", n_particles=10**6)
+    assert not doings

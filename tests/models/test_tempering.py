@@ -277,6 +277,21 @@ def test_an_annealed_chain_estimates_z_without_bias():
     assert_unbiased(laps.log_evidences, REFERENCE[0][2])
 
 
+def test_chains_of_a_sampler_without_moves_do_not_tune_their_own_scale():
+    sampler = Sampler(gaussian(2), Schedule.linear(5), n_moves=0)
+    laps = [race_chain(sampler, 10, 1, seed, annealed=True) for seed in range(2)]
+    moving = [race_chain(replace(sampler, n_moves=None), 10, 1, k, annealed=True) for k in range(2)]
+    assert [lap.log_evidences for lap in laps] == [lap.log_evidences for lap in moving]
+
+
+def test_annealing_from_an_impossible_start_says_so():
+    nowhere = Posterior(
+        1, lambda n, rng: rng.random((n, 1)), lambda x: 0 * x[:, 0], lambda x: x[:, 0] - np.inf
+    )
+    with pytest.raises(InputError, match="likelihood is zero"):
+        anneal(Sampler(nowhere, Schedule.linear(5), scale=1), 100)
+
+
 @pytest.mark.parametrize(
     ("make", "cause"),
     [
@@ -290,6 +305,13 @@ def test_an_annealed_chain_estimates_z_without_bias():
         (lambda: mixture([(0, 0, 0, 1)]), "weight"),
         (lambda: gaussian(0), "dimensions"),
         (lambda: Sampler(mixture(), scale=0), "scale"),
+        (lambda: Sampler(mixture(), scale=(1, 2)), "one number"),
+        (lambda: Sampler(mixture(), scale="wide"), "one number"),
+        (lambda: Sampler(PETERSEN), "needs a target"),
+        (lambda: Posterior(0, None, None, None), "dimensions"),
+        (lambda: race_sampler(Sampler(mixture()), 1000, 0), "repeats"),
+        (lambda: Sampler(mixture(), waste_free=True).start(threshold=0.5), "Waste-free"),
+        (lambda: Sampler(mixture(), (0, 1), scale=1).estimate(10**6, repeats=10**6), "limit on"),
         (lambda: Sampler(mixture(), n_moves=-1), "moves"),
         (lambda: Sampler(mixture(), waste_free=True, threshold=0), "Waste-free"),
         (lambda: Sampler(gaussian(), Schedule.linear(9000), 10**6).start(), "limit on work"),

@@ -30,6 +30,7 @@ _TARGET_ERROR = 0.005
 
 def accelerating(n: int) -> Schedule:
     """λ shrinks by 2^(−1/(2i)). i drops from n to 2, by one each time λ passes (n!)^(−1/(i−1))."""
+    n = require_count(n, "rows", limits.MAX_MATCHING_SIDE)
     log_range, betas, i = math.lgamma(n + 1), [0.0], n
     while n > 1 and betas[-1] < 1:
         betas.append(betas[-1] + math.log(2) / (2 * i) / log_range)
@@ -73,6 +74,7 @@ class Cooler:
     def log_estimates(
         self, n_particles: int, seed: Seed, repeats: int, **options: Any
     ) -> list[float]:
+        """log Ẑ of independent runs."""
         repeats = require_count(repeats, "repeats", limits.MAX_PARTICLES)
         checkpoint(f"Cooling the chain on matchings, {repeats} times")
         return repeat(lambda s: self.run(n_particles, s, **options).log_evidence, repeats, seed)
@@ -84,8 +86,13 @@ class Cooler:
         error = Estimate.of_repeats(self.log_estimates(trial, seed, repeats)).std_error
         return math.ceil(min(most, trial * max(4, (error / _TARGET_ERROR) ** 2)))
 
+    def work(self, n_particles: int) -> float:
+        """Of one run. Its last step makes half as many moves as all the others."""
+        return 1.5 * self._expected_stages * n_particles * self.n_moves * _MOVE_COST
+
     @property
     def _hardness(self) -> float:
+        """The factor by which the budgets grow past 15 rows."""
         return min(max(len(self.matrix) / 15, 1) ** 3, 50)
 
     @property
@@ -94,7 +101,7 @@ class Cooler:
 
     def _start(self, n_particles: int, seed: Any, learning: int, **options: Any) -> StagedRun:
         n, count = len(self.matrix), require_count(n_particles, "particles", limits.MAX_PARTICLES)
-        require_work(1.5 * self._expected_stages * count * self.n_moves * _MOVE_COST)
+        require_work(self.work(count))
         # The ESS of a table of visits means nothing, so the search is always by conditional ESS.
         stages = stages_of(self.schedule, most=50 * n, n_extra=1)._replace(conditional=True)
         weights = self.hole_weights
@@ -154,6 +161,7 @@ def estimate_permanent(
         return Estimate.of_exact(int(not len(matrix)), method)
     repeats = require_count(repeats, "repeats", limits.MAX_PARTICLES)
     cooler = prepare(matrix, method, schedule, n_moves)
+    require_work(repeats * cooler.work(n_particles or 1))
     if frozen:
         checkpoint("Learning the hole weights")
         cooler = cooler.frozen(cooler.start_pilot(child_seed(seed, 0)).advance())

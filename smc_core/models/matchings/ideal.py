@@ -5,7 +5,7 @@ The matchings with holes (u, v) then weigh Σ F(S) B(the rest without v), over s
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from smc_core import limits
 from smc_core.engine.compiling import kernel
 from smc_core.engine.progress import checkpoint
+from smc_core.models.permanent.matrices import as_matrix
 
 MAX_SIDE = 16
 
@@ -22,7 +23,9 @@ class Ideal(NamedTuple):
     hole_weights: np.ndarray  # (βs, n, n)
 
 
-def ideal(matrix: np.ndarray, betas: ArrayLike) -> Ideal:
+def ideal(matrix: Any, betas: ArrayLike) -> Ideal:
+    """At each λ = (n!)^−β, with every non-zero entry taken as an edge."""
+    matrix = as_matrix(matrix)
     limits.require_at_most(len(matrix), MAX_SIDE, "rows for the ideal hole weights")
     totals, weights = [], []
     for beta in np.ravel(betas):

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from smc_core import limits
 from smc_core.engine.repeats import Seed, child_seed, repeat
+from smc_core.engine.run import require_count
 from smc_core.engine.schedules import Schedule
 from smc_core.errors import InputError
 from smc_core.models import permanent
@@ -48,6 +50,7 @@ def trials(
     n_moves: int | None = None,
 ) -> Iterator[Trial]:
     """Independent runs of "annealing", "adaptive" or "guided", at each number of particles."""
+    repeats = require_count(repeats, "repeats", limits.MAX_PARTICLES)
     truth = permanent.permanent(matrix, method="exact")
     if not truth.sign:
         raise InputError("This matrix has no perfect matching, so there is nothing to compare.")

@@ -64,18 +64,20 @@ def anneal(
     """
     if not 1 <= final_beta <= 1e6:
         raise InputError(f"The final β must lie between 1 and 1e6, not {final_beta}.")
-    sampler, half = sampler.settled(256, child_seed(seed, 0)), _half_of_records(n_moves)
+    half, sampler = _half_of_records(n_moves), _settled_for_chains(sampler, 256, seed)
     betas = np.r_[_stretched(sampler, half), np.geomspace(1, final_beta, half + 1)[1:]]
-    states = _start_chains(sampler, betas, n_moves, n_chains, child_seed(seed, 1)).advance().paths()
+    states = _run_chains(sampler, betas, n_moves, n_chains, child_seed(seed, 1)).paths()
     scores = score(sampler.target, states.reshape(-1, states.shape[-1]))
     return Annealed(betas[:-1], states, scores.reshape(states.shape[:2]))
 
 
 def race_sampler(sampler: Sampler, n_moves: int, repeats: int, seed: Seed = 0) -> Laps:
     """SMC runs with as many particles as `n_moves` in all will pay for."""
+    target, n_moves = _with_modes(sampler), require_count(n_moves, "moves", limits.MAX_MOVES)
+    repeats = require_count(repeats, "repeats", limits.MAX_PARTICLES)
     sampler = sampler.settled(1000, child_seed(seed, 0))
     each = sampler.schedule.n_stages * max(sampler.moves, 1)
-    n_particles, target = max(1, round(n_moves / each)), _with_modes(sampler)
+    n_particles = max(1, round(n_moves / each))
 
     def lap(seed: Seed) -> np.ndarray:
         run = sampler.run(n_particles, seed)
@@ -92,14 +94,12 @@ def race_chain(
 
     An `annealed` chain warms up along the sampler's schedule, and any other at β = 1.
     """
-    sampler, half = sampler.settled(1000, child_seed(seed, 0)), _half_of_records(n_moves)
+    target, half = _with_modes(sampler), _half_of_records(n_moves)
+    sampler = _settled_for_chains(sampler, 1000, seed)
     warm_up = _stretched(sampler, half) if annealed else np.ones(half + 1)
-    run = _start_chains(
-        sampler, np.r_[warm_up, np.ones(half)], n_moves, repeats, child_seed(seed, 1)
-    )
-    run.advance()
+    run = _run_chains(sampler, np.r_[warm_up, np.ones(half)], n_moves, repeats, child_seed(seed, 1))
     log_evidences = run.log_weights + np.log(repeats) + run.log_evidence
-    masses = _with_modes(sampler).memberships(run.paths()[half:]).mean(axis=0)
+    masses = target.memberships(run.paths()[half:]).mean(axis=0)
     spent = run.model.n_moves * (run.step - 1)
     return Laps(log_evidences if annealed else np.full(repeats, np.nan), masses, spent)
 
@@ -119,11 +119,20 @@ def _stretched(sampler: Sampler, n_stages: int) -> np.ndarray:
     return np.interp(np.linspace(0, 1, n_stages + 1), np.linspace(0, 1, len(betas)), betas)
 
 
-def _start_chains(
+def _settled_for_chains(sampler: Sampler, n_particles: int, seed: Seed) -> Sampler:
+    """Chains always move, so the pilot must too, or they would tune their own scale."""
+    moving = replace(sampler, n_moves=sampler.n_moves or None)
+    return moving.settled(n_particles, child_seed(seed, 0))
+
+
+def _run_chains(
     sampler: Sampler, betas: np.ndarray, n_moves: int, n_chains: int, seed: Seed
 ) -> StagedRun:
     n_stages = len(betas) - 1
     sampler = replace(sampler, n_moves=max(1, round(n_moves / n_stages)), waste_free=False)
     require_work(sampler.work(require_count(n_chains, "chains", limits.MAX_PARTICLES), n_stages))
     model = sampler.model(stages_at(betas))
-    return StagedRun(model, n_chains, seed=seed, threshold=0, ancestry=True)
+    run = StagedRun(model, n_chains, seed=seed, threshold=0, ancestry=True).advance()
+    if run.died_at:
+        raise InputError("Every chain started where the likelihood is zero. Use more chains.")
+    return run

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from smc_core import limits
+from smc_core.engine.run import require_count
 from smc_core.errors import InputError
 
 Density = Callable[[np.ndarray], np.ndarray]
@@ -23,6 +25,10 @@ class Posterior:
     log_prior: Density
     log_likelihood: Density
     best_acceptance = 0.3
+
+    def __post_init__(self) -> None:
+        dimension = require_count(self.dimension, "dimensions", limits.MAX_TEMPERED_DIMENSION)
+        object.__setattr__(self, "dimension", dimension)
 
     @property
     def n_moves(self) -> int:

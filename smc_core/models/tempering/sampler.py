@@ -39,6 +39,9 @@ class Sampler:
     scheme: str = "systematic"
 
     def __post_init__(self) -> None:
+        if not hasattr(self.target, "draw_prior"):
+            kind = type(self.target).__name__
+            raise InputError(f"A sampler needs a target, such as mixture(), not a {kind}.")
         if not isinstance(self.schedule, Schedule):
             object.__setattr__(self, "schedule", Schedule(self.schedule))
         if self.n_moves != 0:
@@ -72,8 +75,9 @@ class Sampler:
 
         A waste-free run has `n_particles` chains, so it makes as many moves as any other.
         """
-        count = require_count(n_particles, "particles", limits.MAX_PARTICLES)
-        require_work(self.work(count, 1 if self.schedule.is_adaptive else self.schedule.n_stages))
+        count = self._affordable(n_particles)
+        if self.waste_free and options.get("threshold", 1) != 1:
+            raise InputError("Waste-free SMC resamples at every stage, so its threshold is 1.")
         return StagedRun(
             self.model(stages_of(self.schedule)),
             count * (self.moves + 1) if self.waste_free else count,
@@ -87,7 +91,7 @@ class Sampler:
     def frozen(self, pilot: StagedRun) -> Self:
         """This sampler with the temperatures and scales that a finished run chose."""
         curve = np.c_[pilot.betas[:-1], pilot.model.scales[1 : pilot.step]]
-        scale = tuple(map(tuple, curve.tolist())) or 1.0 if self.tunes_scale else self.scale
+        scale = (tuple(map(tuple, curve.tolist())) or 1.0) if self.tunes_scale else self.scale
         schedule = pilot.schedule if self.schedule.is_adaptive else self.schedule
         return replace(self, schedule=schedule, scale=scale, threshold=self.used_threshold)
 
@@ -108,11 +112,20 @@ class Sampler:
     def log_evidences(self, n_particles: int, seed: Seed, repeats: int) -> list[float]:
         """log Ẑ of independent runs."""
         repeats = require_count(repeats, "repeats", limits.MAX_PARTICLES)
+        self._affordable(n_particles, repeats)
         checkpoint(f"Tempering {n_particles:,} particles, {repeats} times")
         return repeat(lambda seed: self.run(n_particles, seed).log_evidence, repeats, seed)
 
     def work(self, n_particles: int, n_stages: int) -> float:
+        """Of one run, in units of about a nanosecond."""
         return n_particles * n_stages * (self.moves + 1) * self.target.move_cost
+
+    def _affordable(self, n_particles: int, repeats: int = 1) -> int:
+        """The number of particles as an int, unless so many runs of them are past a limit."""
+        count = require_count(n_particles, "particles", limits.MAX_PARTICLES)
+        n_stages = 1 if self.schedule.is_adaptive else self.schedule.n_stages
+        require_work(repeats * self.work(count, n_stages))
+        return count
 
     def model(self, stages: Stages) -> Tempered:
         best = float(self.target.best_acceptance) if self.tunes_scale else 0.0
@@ -122,12 +135,18 @@ class Sampler:
 
     def _scale_curve(self) -> np.ndarray:
         scale = 1.0 if self.scale is None else self.scale
-        return np.array(scale if np.ndim(scale) == 2 else [(0, scale)], float)
+        try:
+            curve = np.array(scale if np.ndim(scale) else [(0, scale)], float)
+        except (TypeError, ValueError):
+            curve = np.empty(0)
+        if curve.shape[1:] != (2,) or not len(curve):
+            raise InputError("The scale of a move must be one number, or rows of (β, scale).")
+        return curve
 
 
 def require_work(work: float) -> None:
     if work > limits.MAX_TEMPERING_WORK:
         raise InputError(
-            f"This run would take {work / limits.MAX_TEMPERING_WORK:,.1f} times the limit on "
+            f"This would take {work / limits.MAX_TEMPERING_WORK:,.1f} times the limit on "
             "work. Use fewer particles, stages or moves."
         )

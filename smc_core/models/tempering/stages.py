@@ -35,7 +35,7 @@ class Stages(NamedTuple):
 
 
 def stages_of(schedule: Schedule, most: int = limits.MAX_STAGES, n_extra: int = 0) -> Stages:
-    """An adaptive schedule takes at `most` so many stages. `n_extra` more then stay at β = 1."""
+    """An adaptive schedule takes up to `most` stages. `n_extra` more then stay at β = 1."""
     if schedule.keep is None:
         return stages_at(np.r_[schedule.betas, np.ones(n_extra)])
     stages = stages_at(np.r_[np.zeros(most), np.ones(1 + n_extra)])
