@@ -2,6 +2,9 @@
 
 import math
 from functools import cache
+from pathlib import Path
+
+import smc_core as smc
 
 INSIDE = (0.8, 0.5, 0.4, 0.5)
 BOUNDARY = [
@@ -14,6 +17,17 @@ BOUNDARY = [
     (1, 0.5, 1, 0),
     (1, 1, 1, 1),
 ]
+# Log-likelihoods that were computed independently of this library, for the graphs in `graphs/`.
+REFERENCES = {
+    "grown10": [(INSIDE, -30.702200758381927), (BOUNDARY[0], -30.373339838172814)],
+    "grown14": [(INSIDE, -25.472272933680138), (BOUNDARY[0], -26.317520930709122)],
+    "hubs77": [(INSIDE, -315.73755667263384)],
+    "split76": [(BOUNDARY[0], -201.89669128771442)],
+}
+
+
+def reference_graph(name):
+    return smc.read_graph(Path(__file__).parent / "models/network/graphs" / f"{name}.txt")
 
 
 def by_definition(graph, theta):

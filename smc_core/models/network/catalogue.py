@@ -106,13 +106,10 @@ def take_from_each(links: Links, rows: np.ndarray, work: np.ndarray, nodes: np.n
 
 @kernel
 def _log_weights(kinds: Catalogue, factors: np.ndarray) -> np.ndarray:
-    values, first = np.empty(len(kinds.sizes)), 0
+    values, table, first = np.empty(len(kinds.sizes)), pointer(factors, 0, np.float64), 0
     for i in range(len(values)):
-        codes, counts = (
-            pointer(kinds.codes, first, np.int64),
-            pointer(kinds.counts, first, np.int64),
-        )
-        table = pointer(factors, 0, np.float64)
+        codes = pointer(kinds.codes, first, np.int64)
+        counts = pointer(kinds.counts, first, np.int64)
         values[i] = log_weight(table, kinds.degrees[i], codes, counts, kinds.sizes[i])
         first += kinds.sizes[i]
     return values

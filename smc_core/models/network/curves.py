@@ -15,6 +15,7 @@ from smc_core.engine.compiling import kernel
 from smc_core.engine.estimate import Estimate
 from smc_core.engine.progress import checkpoint
 from smc_core.engine.repeats import Seed, child_seed
+from smc_core.engine.run import require_count
 from smc_core.errors import InputError
 from smc_core.models.network.catalogue import (
     Catalogue,
@@ -25,8 +26,7 @@ from smc_core.models.network.catalogue import (
 )
 from smc_core.models.network.exact import ExactLikelihood, exact_if_quick, exactly
 from smc_core.models.network.growth import Theta, as_theta, as_thetas
-from smc_core.models.network.guide import uniform_guide
-from smc_core.models.network.guided import GuidedLikelihood
+from smc_core.models.network.guided import GuidedLikelihood, require_effort
 from smc_core.models.network.network import Network, as_network
 from smc_core.models.network.omega import list_terms
 from smc_core.models.network.peeling import is_possible, peeling
@@ -83,6 +83,9 @@ def likelihood_curve(
     network, grid = as_network(graph), as_thetas(thetas)
     if method not in CURVE_METHODS:
         raise InputError(f"A curve has no method {method!r}; use {', '.join(CURVE_METHODS)}.")
+    require_effort(effort)
+    if n_particles is not None:
+        n_particles = require_count(n_particles, "particles", limits.MAX_PARTICLES)
     if not network.n_steps or not len(grid):
         return [Estimate.of_exact(1)] * len(grid)
     if method == "is":
@@ -105,8 +108,7 @@ def thesis_curve(
     thetas = [Theta(*row) for row in grid.tolist()]
     for theta in thetas:
         require_cover(driving, theta)
-    whole = np.array([0, network.n_steps])
-    model = peeling(network, driving, uniform_guide(network), whole, driving=driving)
+    model = peeling(network, driving, driving=driving)
     sample = draw_histories(model, n_particles, seed, history_work(network, True), keep_orders=True)
     histories = Histories(network, sample, "is")
     return [histories.estimate(theta) for theta in thetas]

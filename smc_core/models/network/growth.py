@@ -5,6 +5,7 @@ each of the parent's links with chance p, and links to the parent with chance q.
 links to the parent, with chance r.
 """
 
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ class Theta(NamedTuple):
 
 def as_theta(theta: Any) -> Theta:
     try:
-        values = Theta(**theta) if isinstance(theta, dict) else Theta(*theta)
+        values = Theta(**theta) if isinstance(theta, Mapping) else Theta(*theta)
         values = Theta(*map(float, values))
     except (TypeError, ValueError):
         raise InputError(f"θ must be four numbers (pi, p, q, r), not {theta!r}.") from None
@@ -45,6 +46,8 @@ def as_theta(theta: Any) -> Theta:
 
 def as_thetas(thetas: Any) -> np.ndarray:
     """(M, 4): many checked values of θ."""
+    if not isinstance(thetas, Iterable):
+        raise InputError(f"A curve needs a list of values of θ, not {thetas!r}.")
     return np.array([as_theta(theta) for theta in thetas], float).reshape(-1, 4)
 
 

@@ -8,6 +8,7 @@ Work is counted from the sizes of the graph and the guide, in units of about a n
 """
 
 import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,10 +17,10 @@ from smc_core.engine.estimate import Estimate
 from smc_core.engine.repeats import Seed, child_seed
 from smc_core.engine.run import Run
 from smc_core.errors import InputError
-from smc_core.models.network.growth import Theta, as_theta
+from smc_core.models.network.growth import as_theta
 from smc_core.models.network.guide import uniform_guide
 from smc_core.models.network.network import NO_AGES, Network, as_network
-from smc_core.models.network.peeling import Peeling, is_possible, peeling
+from smc_core.models.network.peeling import importance_run, peeling, trivial_value
 from smc_core.models.network.sampling import Sample, draw_histories, history_work
 from smc_core.models.network.tuning import Tuner
 from smc_core.models.network.verdict import estimate_from
@@ -41,11 +42,9 @@ class GuidedLikelihood:
     method = "guided"
 
     def __init__(self, graph: Any, theta: Any, *, seed: Seed = 0, effort: float = 1.0) -> None:
-        if not 0 <= effort <= 1000:
-            raise InputError(f"The effort must lie between 0 and 1,000, not {effort}.")
+        require_effort(effort)
         self.network, self.theta = as_network(graph), as_theta(theta)
         self.guide = uniform_guide(self.network)
-        self._whole = np.unique([0, self.network.n_steps])
         wanted = self._tune(effort * TUNING_WORK / _TUNING_MARKUP, seed)
         affordable = effort * SAMPLING_WORK / self.work
         self.n_particles = int(max(min(max(wanted, _FEWEST_SAMPLED), affordable), 16))
@@ -58,12 +57,8 @@ class GuidedLikelihood:
     def _tune(self, budget: float, seed: Seed) -> float:
         """Returns the number of histories that the target error would take."""
         n_steps, wanted = self.network.n_steps, math.inf
-        if (
-            not n_steps
-            or budget < _FEWEST_TUNING * self.work
-            or not is_possible(self.network, self.theta)
-        ):
-            return wanted if n_steps else 0
+        if budget < _FEWEST_TUNING * self.work or trivial_value(self.network, self.theta):
+            return wanted
         tuner = Tuner(self.network, self.theta, child_seed(seed, 0))
         self.guide = tuner.train(0)
         left, spell = budget / self.work, 1000 + 150 * n_steps
@@ -76,19 +71,15 @@ class GuidedLikelihood:
                 break
         return wanted
 
-    def _model(self, theta: Theta) -> Peeling:
-        """The whole peeling as one step, which keeps each particle in the processor's cache."""
-        return peeling(self.network, theta, self.guide, self._whole)
-
     def draw(self, theta: Any, n_particles: int, seed: Seed, keep_orders: bool = False) -> Sample:
-        return draw_histories(
-            self._model(as_theta(theta)), n_particles, seed, self.work, keep_orders
-        )
+        model = peeling(self.network, as_theta(theta), self.guide)
+        return draw_histories(model, n_particles, seed, self.work, keep_orders)
 
     def estimate(self, theta: Any, n_particles: int | None = None, seed: Seed = 0) -> Estimate:
-        return estimate_from(
-            self.draw(theta, n_particles or self.n_particles, seed).log_weights, self.method
-        )
+        if trivial := trivial_value(self.network, as_theta(theta)):
+            return trivial
+        count = self.n_particles if n_particles is None else n_particles
+        return estimate_from(self.draw(theta, count, seed).log_weights, self.method)
 
     def mean_ages(self, theta: Any, seed: Seed = 0) -> np.ndarray:
         """(n,): each node's posterior mean age, which is the number of nodes that came after it."""
@@ -102,13 +93,18 @@ class GuidedLikelihood:
 
     def start(self, theta: Any, n_particles: int = 1000, seed: Any = 0, **options: Any) -> Run:
         """A run with one step for each removal, before its first. The options are `Run`'s."""
-        bounds = np.arange(self.network.n_steps + 1)
-        model = peeling(self.network, as_theta(theta), self.guide, bounds)
-        return Run(model, n_particles, seed=seed, **{"threshold": 0, **options})
+        model = peeling(self.network, as_theta(theta), self.guide, stepwise=True)
+        return importance_run(model, n_particles, seed, **options)
 
     def log_likelihood(self, theta: Any, n_particles: int = 1000, seed: Any = 0) -> float:
         """The log of one unbiased estimate."""
-        return Run(self._model(as_theta(theta)), n_particles, seed=seed).advance().log_evidence
+        model = peeling(self.network, as_theta(theta), self.guide)
+        return importance_run(model, n_particles, seed).advance().log_evidence
+
+
+def require_effort(effort: Any) -> None:
+    if not (isinstance(effort, Real) and 0 <= float(effort) <= 1000):
+        raise InputError(f"The effort must be a number from 0 to 1,000, not {effort!r}.")
 
 
 def effort_for(network: Network, n_particles: int) -> float:

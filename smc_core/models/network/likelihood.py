@@ -11,14 +11,16 @@ from smc_core.engine.run import require_count
 from smc_core.errors import InputError
 from smc_core.models.network.exact import ExactLikelihood, exact_if_quick
 from smc_core.models.network.growth import Theta, as_theta
-from smc_core.models.network.guided import GuidedLikelihood, effort_for
+from smc_core.models.network.guided import GuidedLikelihood, effort_for, require_effort
 from smc_core.models.network.network import Network, as_network
-from smc_core.models.network.peeling import is_possible
+from smc_core.models.network.peeling import trivial_value
 from smc_core.models.network.sampling import require_affordable
 from smc_core.models.network.thesis import THESIS_METHODS, ThesisLikelihood
 from smc_core.models.network.verdict import settled
 
-METHODS = ("auto", "exact", "guided", *THESIS_METHODS)
+_OPTIONS: dict[str, set[str]] = {"auto": {"effort"}, "exact": set(), "guided": {"effort"}}
+_OPTIONS |= {method: {"proposal", "driving", "merge", "dpf_steps"} for method in THESIS_METHODS}
+METHODS = tuple(_OPTIONS)
 SHORT_EFFORT = 0.06  # of the guided run that checks one of the thesis's estimates
 _THESIS_WORK = 4e9
 _THESIS_PARTICLES, _THESIS_REPEATS = 1000, 16
@@ -35,7 +37,7 @@ def prepare_likelihood(
     at any θ. It may be called from many threads at once.
     """
     network, theta = as_network(graph), as_theta(theta)
-    _require_known(method, options)
+    require_known(method, options)
     if method in THESIS_METHODS:
         return ThesisLikelihood(network, method, **options)
     if method == "exact":
@@ -61,26 +63,27 @@ def network_likelihood(
     take the options of `ThesisLikelihood`. They are for teaching: on large graphs they are far low.
     """
     network, theta = as_network(graph), as_theta(theta)
-    _require_known(method, options)
+    require_known(method, options)
+    if repeats is not None and method not in THESIS_METHODS:
+        raise InputError(f"The method {method!r} has no option 'repeats'.")
     if n_particles is not None:
         n_particles = require_count(n_particles, "particles", limits.MAX_PARTICLES)
     pilot_seed, run_seed = child_seed(seed, 0), child_seed(seed, 1)
-    if not network.n_steps:
-        return Estimate.of_exact(1)
-    if not is_possible(network, theta):
-        return Estimate.of_exact(0)
+    if trivial := trivial_value(network, theta):
+        return trivial
     if n_particles is not None and method in ("auto", "guided"):
         options.setdefault("effort", effort_for(network, n_particles))
     prepared = prepare_likelihood(network, theta, method=method, seed=pilot_seed, **options)
     if not isinstance(prepared, ThesisLikelihood):
         return prepared.estimate(theta, n_particles, run_seed)
     estimate = _average_runs(prepared, theta, n_particles, repeats, run_seed)
-    return (
-        estimate if estimate.exact else settled(estimate, short_check(network, theta, pilot_seed))
-    )
+    if estimate.exact:
+        return estimate
+    return settled(estimate, short_check(network, theta, pilot_seed))
 
 
 def short_check(network: Network, theta: Theta, seed: Seed) -> Estimate:
+    """A cheap value against which to judge one of the thesis's estimates."""
     exact = exact_if_quick(network, SHORT_EFFORT)
     check = exact or GuidedLikelihood(network, theta, seed=child_seed(seed, 0), effort=SHORT_EFFORT)
     return check.estimate(theta, None, child_seed(seed, 1))
@@ -113,11 +116,10 @@ def _average_runs(
     return Estimate.of_repeats([log_value, *(value for value, _ in others)], prepared.method)
 
 
-def _require_known(method: str, options: dict[str, Any]) -> None:
+def require_known(method: str, options: dict[str, Any]) -> None:
+    """Refuse an unknown method, or an option that it would ignore."""
     if method not in METHODS:
         raise InputError(f"Unknown method {method!r} for a network; use {', '.join(METHODS)}.")
-    known = (
-        ("proposal", "driving", "merge", "dpf_steps") if method in THESIS_METHODS else ("effort",)
-    )
-    if unknown := sorted(set(options) - set(known)):
+    if unknown := sorted(set(options) - _OPTIONS[method]):
         raise InputError(f"The method {method!r} has no option {unknown[0]!r}.")
+    require_effort(options.get("effort", 1))

@@ -37,7 +37,8 @@ class Network:
         self.row = whole_row(self.links)
         self.is_removable = np.zeros(self.n_nodes, np.bool_)
         self.in_core = np.ones(self.n_nodes, np.bool_)
-        peel_to_core(self.links, self.row.copy(), self.workspace(), self.is_removable, self.in_core)
+        rows = self.row[None].copy()
+        peel_to_core(self.links, rows, self.workspace(), self.is_removable, self.in_core)
         self.n_steps = self.n_nodes - int(self.in_core.sum())
 
     def workspace(self) -> np.ndarray:

@@ -8,12 +8,14 @@ blind instead, and charges each history its product of ω at the last step.
 """
 
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import int64
 
 from smc_core.engine.compiling import kernel
+from smc_core.engine.estimate import Estimate
 from smc_core.engine.model import set_child
 from smc_core.engine.run import Run
 from smc_core.engine.vector_math import noise_key, uniform_at
@@ -66,17 +68,51 @@ class Peeling(NamedTuple):
         _descend(self, step, particle, workspace(self.links.max_degree), int64(choice))
 
 
+@dataclass(frozen=True)
+class _Driven:
+    """The same model, but no tuple, so the particle loop calls its kernel from Python."""
+
+    peeling: Peeling
+
+    @property
+    def layout(self) -> Layout:
+        return self.peeling.layout
+
+    @property
+    def n_steps(self) -> int:
+        return self.peeling.n_steps
+
+    def start(self, n_particles: int) -> np.ndarray:
+        return self.peeling.start(n_particles)
+
+    def move(self, *arguments: Any) -> np.ndarray:
+        return self.peeling.move(*arguments)
+
+
+def importance_run(model: Peeling, n_particles: int, seed: Any = 0, **options: Any) -> Run:
+    """A run that by default never resamples, before its first step.
+
+    Its time is spent in `move`, so it does without the compiled loop, which takes seconds to build.
+    """
+    return Run(_Driven(model), n_particles, seed=seed, **{"threshold": 0, **options})
+
+
 def peeling(
     network: Network,
     theta: Theta,
-    guide: Guide,
-    bounds: np.ndarray,
+    guide: Guide | None = None,
     *,
     driving: Theta | None = None,
+    stepwise: bool = False,
     taped: bool = False,
 ) -> Peeling:
-    """With a `driving` value this is the thesis's proposal, and the guide should be uniform."""
-    links, by_weight = network.links, driving is not None
+    """The proposal is the `guide`, or the thesis's at a `driving` value, or else uniform.
+
+    A `stepwise` model makes one removal a step. Otherwise a whole history is one step, which keeps
+    each particle in the processor's cache. A `taped` one records what `summed_scores` needs.
+    """
+    links, by_weight, guide = network.links, driving is not None, guide or uniform_guide(network)
+    bounds = np.arange(0, network.n_steps + 1, 1 if stepwise else max(network.n_steps, 1))
     # On the boundary a guide too must watch the weights, or it would propose impossible removals.
     layout = layout_for(network, by_weight or theta.forbids_removals, taped)
     row = np.zeros(layout.end, np.uint64)
@@ -86,7 +122,7 @@ def peeling(
     model = Peeling(
         links, layout, row, network.keys, bounds, target, source, guide, by_weight, network.n_nodes
     )
-    _begin(model, row, network.workspace())
+    begin(model, row[None], network.workspace())
     return model
 
 
@@ -98,38 +134,36 @@ def is_possible(network: Network, theta: Theta) -> bool:
     """
     if not theta.forbids_removals or not network.n_steps:
         return True
-    model = peeling(network, theta, uniform_guide(network), np.array([0, network.n_steps]))
-    return not Run(model, 1).advance().died_at
+    return not importance_run(peeling(network, theta), 1).advance().died_at
 
 
-@kernel
-def _begin(model: Peeling, row: np.ndarray, work: np.ndarray) -> None:
-    begin(particle_in(model, row, int64(0), work))
+def trivial_value(network: Network, theta: Theta) -> Estimate | None:
+    """Exactly 1 if nothing is removable, exactly 0 if no history is possible, and else None."""
+    if not network.n_steps:
+        return Estimate.of_exact(1)
+    return None if is_possible(network, theta) else Estimate.of_exact(0)
 
 
 @kernel
 def _move(model: Peeling, step: int, rows: np.ndarray, work: np.ndarray, key: int) -> np.ndarray:
+    """Make this step's removals. A particle that has none to make gets weight zero."""
     log_increments, first, last = np.empty(len(rows)), model.bounds[step], model.bounds[step + 1]
     for i in range(len(rows)):
         particle = particle_in(model, rows, i * rows.shape[1], work)
-        log_increments[i] = _peel(particle, first, last, key + i * last)
+        log_product = log_divisor = 0.0
+        for k in range(first, last):
+            total = total_rate(particle.urn)
+            if total == 0.0:
+                log_product = -np.inf
+                break
+            node = draw(particle.urn, uniform_at(key + i * last + k) * total)
+            log_divisor += math.log(particle.urn.rates[node] / total * _n_choices(particle, k))
+            if particle.tape_room:
+                particle.taped_totals[k] = total
+            log_product += remove(particle, node, k)
+        particle.floats[LOG_DIVISOR] += log_divisor
+        log_increments[i] = log_product - log_divisor
     return log_increments
-
-
-@kernel(inline=True)
-def _peel(particle: Particle, first: int, last: int, key: int) -> float:
-    log_product = log_divisor = 0.0
-    for k in range(first, last):
-        total = total_rate(particle.urn)
-        if total == 0.0:
-            return -np.inf
-        node = draw(particle.urn, uniform_at(key + k) * total)
-        log_divisor += math.log(particle.urn.rates[node] / total * _n_choices(particle, k))
-        if particle.tape_room:
-            particle.taped_totals[k] = total
-        log_product += remove(particle, node, k)
-    particle.floats[LOG_DIVISOR] += log_divisor
-    return log_product - log_divisor
 
 
 @kernel
@@ -160,5 +194,6 @@ def _descend(model: Peeling, step: int, row: np.ndarray, work: np.ndarray, node:
 
 @kernel(inline=True)
 def _n_choices(particle: Particle, n_removed: int) -> float:
+    """t (t − 1): the choices of a label and of a parent, which a node's weight leaves out."""
     size = particle.remnant.n_nodes - n_removed
     return size * (size - 1.0)

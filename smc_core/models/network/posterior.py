@@ -7,10 +7,16 @@ from typing import Any
 
 from smc_core.engine.mcmc import Posterior, Target, Uniform, sample_posterior
 from smc_core.engine.mcmc.target import LogLikelihood, Parameter, choose_priors, free_of
+from smc_core.errors import InputError
 from smc_core.models.network.exact import ExactLikelihood, exact_if_quick
 from smc_core.models.network.growth import Theta, as_theta
 from smc_core.models.network.guided import GuidedLikelihood, effort_for
-from smc_core.models.network.likelihood import Likelihood, prepare_likelihood, short_check
+from smc_core.models.network.likelihood import (
+    Likelihood,
+    prepare_likelihood,
+    require_known,
+    short_check,
+)
 from smc_core.models.network.network import as_network
 
 THESIS_FIXED = MappingProxyType({"pi": 1.0, "q": 0.33, "r": 0.0})
@@ -44,7 +50,10 @@ def network_target(
     method: str = "auto",
     **options: Any,
 ) -> Target:
-    """The options are those of `ThesisLikelihood`, for the thesis's methods."""
+    """The options are `ThesisLikelihood`'s for the thesis's methods, or a guide's `effort`."""
+    require_known(method, options)
+    if not isinstance(fixed, Mapping | None):
+        raise InputError(f"The fixed parameters must map each name to its value, not {fixed!r}.")
     network, fixed = as_network(graph), dict(fixed or {})
     chosen = choose_priors(PARAMETERS, free_of(PARAMETERS, fixed), priors)
     middle = as_theta(fixed | {name: prior.at(0) for name, prior in chosen.items()})
@@ -72,7 +81,8 @@ def network_target(
             work=0.1 + ready.work / 1000,
             witness=lambda values: trusted(as_theta(fixed | values)),
         )
-    first, effort = guided(middle, _FIRST_EFFORT), effort_for(network, _CHAIN_HISTORIES)
+    first = guided(middle, _FIRST_EFFORT)
+    effort = options.get("effort", effort_for(network, _CHAIN_HISTORIES))
     return Target(
         bound(first),
         chosen,

@@ -148,10 +148,10 @@ def is_removable(remnant: Remnant, node: int) -> bool:
 
 @kernel
 def peel_to_core(
-    links: Links, row: np.ndarray, work: np.ndarray, removable: np.ndarray, in_core: np.ndarray
+    links: Links, rows: np.ndarray, work: np.ndarray, removable: np.ndarray, in_core: np.ndarray
 ) -> None:
     """Mark the nodes that are removable at first, and unmark those that one full order removes."""
-    remnant = remnant_in(links, row, int64(0), work)
+    remnant = remnant_in(links, rows, int64(0), work)
     n_left = n_waiting = remnant.n_nodes
     waiting = np.empty(n_left + len(links.neighbours), np.int64)
     for node in range(n_left):

@@ -6,6 +6,8 @@ neighbours, and all its parents are the anchor or next to it. So the nodes whose
 anchored within two links of the removal.
 """
 
+from typing import Any
+
 import numpy as np
 from numba import int64
 
@@ -21,13 +23,16 @@ from smc_core.models.network.particle import (
     N_TAPED,
     VISIT,
     Particle,
+    particle_in,
 )
 from smc_core.models.network.remnant import has_bit, list_parents, take_away
 from smc_core.models.network.urn import set_rate
 
 
 @kernel
-def begin(particle: Particle) -> None:
+def begin(model: Any, rows: np.ndarray, work: np.ndarray) -> None:
+    """Set the rates of the particle in the first row, from which nothing has been taken."""
+    particle = particle_in(model, rows, int64(0), work)
     n_nodes = particle.remnant.n_nodes
     for node in range(n_nodes):
         set_rate(particle.urn, node, -1.0)
@@ -71,6 +76,7 @@ def remove(particle: Particle, node: int, n_removed: int) -> float:
 
 @kernel(inline=True)
 def _happen(particle: Particle, event: int) -> None:
+    """Apply the guide's nudges for this event, and note it on the tape if there is one."""
     if particle.integers[N_TAPED] < particle.tape_room:
         particle.tape[particle.integers[N_TAPED]] = event
         particle.integers[N_TAPED] += 1
@@ -81,6 +87,7 @@ def _happen(particle: Particle, event: int) -> None:
 
 @kernel
 def _review(particle: Particle, node: int) -> None:
+    """Look afresh at whether the node can be drawn, and at its least gap to a parent."""
     remnant, gap = particle.remnant, -1
     if remnant.degrees[node] > 1 and not particle.by_weight:
         for k in range(list_parents(remnant, node, int64(-1))):
@@ -111,6 +118,7 @@ def _allow(particle: Particle, node: int, value: float) -> None:
 
 @kernel
 def _reweigh(particle: Particle, node: int) -> float:
+    """Compute the node's weight at the driving value, and note its anchor."""
     remnant, watch = particle.remnant, particle.watch
     degree, n_terms = int64(remnant.degrees[node]), list_terms(remnant, node)
     value = weight(particle.driving, degree, remnant.codes, remnant.counts, n_terms)
@@ -134,6 +142,7 @@ def _note_loner(particle: Particle, node: int) -> None:
 
 @kernel
 def _reweigh_around(particle: Particle, removed: int, visit: int) -> None:
+    """Reweigh the nodes anchored within two links. `visit` marks the anchors already done."""
     remnant, watch = particle.remnant, particle.watch
     watch[4 * removed + ANCHOR] = -1
     for k in range(remnant.starts[removed], remnant.starts[removed + 1]):

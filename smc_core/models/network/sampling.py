@@ -7,10 +7,10 @@ import numpy as np
 from smc_core import limits
 from smc_core.engine.progress import checkpoint
 from smc_core.engine.repeats import Seed, child_seed, parallel_map
-from smc_core.engine.run import Run, require_count
+from smc_core.engine.run import require_count
 from smc_core.models.network.network import Network
 from smc_core.models.network.particle import LOG_DIVISOR, orders_in
-from smc_core.models.network.peeling import Peeling
+from smc_core.models.network.peeling import Peeling, importance_run
 
 _BATCH_WORK, _BATCH_WORDS = 2e7, 2**19
 
@@ -46,7 +46,7 @@ def draw_histories(
     def batch(first: int) -> Sample:
         checkpoint("Drawing histories", first / n_particles)
         count = min(size, n_particles - first)
-        run = Run(model, count, seed=child_seed(seed, first), threshold=0).advance()
+        run = importance_run(model, count, child_seed(seed, first)).advance()
         return Sample(
             run.log_weights + run.log_evidence + np.log(count),
             run.particles[:, model.layout.head + LOG_DIVISOR].copy().view(float),

@@ -11,8 +11,6 @@ The histories that carry the likelihood are then almost never seen.
 
 from typing import Any
 
-import numpy as np
-
 from smc_core import limits
 from smc_core.engine.run import Run, require_count
 from smc_core.errors import InputError
@@ -51,26 +49,21 @@ class ThesisLikelihood:
             raise InputError(
                 "Merging belongs to a DPF that thins by ω, not to a uniform one or SMC."
             )
-        self.network, self.method, self.proposal, self.merge = (
-            as_network(graph),
-            method,
-            proposal,
-            merge,
-        )
+        self.network = as_network(graph)
+        self.method, self.proposal, self.merge = method, proposal, merge
         self.driving = None if driving is None else as_theta(driving)
         n_steps = self.network.n_steps
         if dpf_steps is None:
             dpf_steps = min(max(n_steps // 2, 1), 20)
         dpf_steps = require_count(dpf_steps, "DPF steps", limits.MAX_NODES)
         self.dpf_from = {"dpf": 0, "smc+dpf": max(n_steps - dpf_steps, 0)}.get(method)
-        self._guide, self._bounds = uniform_guide(self.network), np.arange(n_steps + 1)
+        self._guide = uniform_guide(self.network)
 
     def start(self, theta: Any, n_particles: int = 1000, seed: Any = 0, **options: Any) -> Run:
         """A run with one step for each removal, before its first. The options are `Run`'s."""
         theta = as_theta(theta)
-        model = peeling(
-            self.network, theta, self._guide, self._bounds, driving=self.driving_for(theta)
-        )
+        driving = self._driving_for(theta)
+        model = peeling(self.network, theta, self._guide, driving=driving, stepwise=True)
         if self.method == "is":
             options["threshold"] = 0
         return Run(
@@ -81,7 +74,7 @@ class ThesisLikelihood:
         """The log of one unbiased estimate."""
         return self.start(theta, n_particles, seed).advance().log_evidence
 
-    def driving_for(self, theta: Theta) -> Theta | None:
+    def _driving_for(self, theta: Theta) -> Theta | None:
         if self.proposal == "uniform":
             return None
         if self.driving is not None:

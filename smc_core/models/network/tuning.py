@@ -11,14 +11,13 @@ import numpy as np
 
 from smc_core.engine.progress import checkpoint
 from smc_core.engine.repeats import Seed, child_seed, parallel_map
-from smc_core.engine.run import Run
 from smc_core.engine.schedules import next_step
 from smc_core.models.network.features import Design
 from smc_core.models.network.growth import Theta
-from smc_core.models.network.guide import Guide, uniform_guide
+from smc_core.models.network.guide import Guide
 from smc_core.models.network.network import Network
 from smc_core.models.network.particle import orders_in
-from smc_core.models.network.peeling import Peeling, peeling
+from smc_core.models.network.peeling import importance_run, peeling
 from smc_core.models.network.score import summed_scores
 
 _STEP = 0.0033  # times the square root of a part's size, as a larger batch has less noise
@@ -34,7 +33,7 @@ class Tuner:
 
     def __init__(self, network: Network, theta: Theta, seed: Seed) -> None:
         self._network, self._theta, self._seed, self._rounds = network, theta, seed, 0
-        scouts = self._run(self._model(uniform_guide(network)), _SCOUTS, child_seed(seed, 0))
+        scouts = importance_run(peeling(network, theta), _SCOUTS, child_seed(seed, 0)).advance()
         # A node of the core may still leave, in place of one that has become its twin.
         mobile = ~network.in_core
         mobile[orders_in(scouts.model.layout, scouts.particles, network.n_steps)] = True
@@ -56,9 +55,10 @@ class Tuner:
         return self._design.guide(self._parameters)
 
     def _gradient(self, part: int) -> np.ndarray:
-        model = self._model(self._design.guide(self._parameters))
+        guide = self._design.guide(self._parameters)
+        model = peeling(self._network, self._theta, guide, taped=True)
         seeds = [child_seed(self._seed, self._rounds, k) for k in range(_PARTS)]
-        runs = parallel_map(lambda seed: self._run(model, part, seed), seeds)
+        runs = parallel_map(lambda seed: importance_run(model, part, seed).advance(), seeds)
         pulls = _pulls(np.concatenate([run.log_weights + run.log_evidence for run in runs]))
 
         def score(k: int) -> np.ndarray:
@@ -67,16 +67,9 @@ class Tuner:
 
         return self._design.matrix.T @ sum(parallel_map(score, range(_PARTS)))
 
-    def _model(self, guide: Guide) -> Peeling:
-        whole = np.array([0, self._network.n_steps])
-        return peeling(self._network, self._theta, guide, whole, taped=True)
-
-    @staticmethod
-    def _run(model: Peeling, n_particles: int, seed: Seed) -> Run:
-        return Run(model, n_particles, seed=seed).advance()
-
 
 def _pulls(log_weights: np.ndarray) -> np.ndarray:
+    """W − 1/N, with W the tempered weights."""
     even = np.full(len(log_weights), 1 / len(log_weights))
     power = next_step(log_weights, even, 1.0, _KEPT_SHARE, False)
     weights = np.exp(power * (log_weights - log_weights.max()))

@@ -14,7 +14,7 @@ from smc_core.engine.estimate import Estimate
 
 _FEWEST_EFFECTIVE = 20
 _MOST_UNSEEN = 0.6
-_ROUNDING = 1e-12
+_ROUNDING = 1e-12  # of a log, as a share of its size; all the error there is if weights are equal
 
 
 def estimate_from(log_weights: np.ndarray, method: str) -> Estimate:
@@ -27,7 +27,7 @@ def estimate_from(log_weights: np.ndarray, method: str) -> Estimate:
     shares /= shares.sum()
     ess, unseen = 1 / float(np.square(shares).sum()), _unseen_share(shares)
     spread = math.sqrt(np.square(shares - 1 / count).sum())
-    error = math.hypot(spread, min(unseen / 2, 3 * spread), _ROUNDING * log_mean)
+    error = math.hypot(spread, min(unseen / 2, 3 * spread), _rounding(log_mean))
     doubt = ""
     if ess < _FEWEST_EFFECTIVE:
         doubt = f"its {count:,} histories are worth only {ess:.1f} of equal weight"
@@ -38,7 +38,12 @@ def estimate_from(log_weights: np.ndarray, method: str) -> Estimate:
     return Estimate(log_mean, error if count > 1 else math.inf, method=method, doubt=doubt)
 
 
+def _rounding(log_value: float) -> float:
+    return _ROUNDING * max(abs(log_value), 1)
+
+
 def _unseen_share(shares: np.ndarray) -> float:
+    """The c of c r^γ, fitted to what the heaviest weights hold over two decades of rank."""
     ranks = min(1000, len(shares) / 2) * np.array([0.01, 0.1, 1])
     held = np.r_[0, np.cumsum(np.sort(shares)[::-1][:1000])]
     upper, lower = np.diff(np.interp(ranks, np.arange(len(held)), held))
@@ -52,7 +57,7 @@ def settled(estimate: Estimate, check: Estimate) -> Estimate:
     """Judge one of the thesis's estimates by a short guided run, as its own spread cannot."""
     if check.exact and check.log_value == -math.inf:
         return check
-    error = math.hypot(estimate.std_error, check.std_error)
+    error = math.hypot(estimate.std_error, check.std_error, _rounding(check.log_value))
     shortfall = check.log_value - estimate.log_value
     source = "the exact recursion" if check.exact else "a short guided run"
     doubt = estimate.doubt

@@ -4,7 +4,7 @@ import math
 import networkx as nx
 import numpy as np
 import pytest
-from network_cases import BOUNDARY, INSIDE, by_definition
+from network_cases import BOUNDARY, INSIDE, REFERENCES, by_definition, reference_graph
 
 import smc_core as smc
 from smc_core.models.network import ExactLikelihood, Network, grow_network
@@ -32,16 +32,28 @@ def test_the_likelihood_sums_to_one_over_labelled_graphs(n_nodes):
     ("graph", "theta", "expected"),
     [
         (nx.path_graph(3), INSIDE, -2.659260036932778),
+        (nx.path_graph(3), BOUNDARY[0], -2.7971437442961644),
+        (nx.complete_graph(3), INSIDE, -2.7000820314530327),
         (nx.complete_graph(3), BOUNDARY[0], -2.632840693004888),
         (nx.cycle_graph(5), INSIDE, 0),
+        (nx.cycle_graph(5), BOUNDARY[0], 0),
+        (nx.florentine_families_graph(), BOUNDARY[0], -39.94315021188061),
         (nx.florentine_families_graph(), INSIDE, -37.98916683709642),
         (nx.complete_bipartite_graph(30, 50), BOUNDARY[0], -709.1649985583363),
+        *((reference_graph(name), *case) for name in REFERENCES for case in REFERENCES[name]),
     ],
 )
 def test_reference_values(graph, theta, expected):
     estimate = smc.network_likelihood(graph, theta)
     assert estimate.exact
     assert estimate.log_value == pytest.approx(expected, abs=1e-9)
+
+
+def test_the_hardest_graph_of_twenty_nodes_is_exact_by_default():
+    graph = nx.Graph((i, j) for i in range(1, 20, 2) for j in range(i))  # every set can be reached
+    exact, guided = (smc.network_likelihood(graph, INSIDE, method=m) for m in ("auto", "guided"))
+    assert exact.exact
+    assert exact.log_value == pytest.approx(guided.log_value, abs=4 * guided.std_error)
 
 
 def test_weights_below_the_range_of_a_float_are_not_taken_for_zero():

@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 from checks import assert_unbiased
-from network_cases import INSIDE
+from network_cases import INSIDE, REFERENCES, by_definition, reference_graph
 
 import smc_core as smc
 from smc_core.models.network import (
@@ -17,7 +17,7 @@ from smc_core.models.network import (
 )
 from smc_core.models.network.features import Design
 from smc_core.models.network.particle import LOG_DIVISOR, orders_in
-from smc_core.models.network.peeling import peeling
+from smc_core.models.network.peeling import importance_run, peeling
 from smc_core.models.network.score import summed_scores
 from smc_core.models.network.verdict import estimate_from
 
@@ -50,8 +50,8 @@ def test_the_score_is_the_gradient_of_the_log_chance_of_a_history():
 
     def history(shift):
         guide = design.guide(parameters + shift * direction)
-        model = peeling(GROWN, Theta(*INSIDE), guide, np.array([0, 15]), taped=True)
-        rows = smc.Run(model, 5).advance().particles
+        model = peeling(GROWN, Theta(*INSIDE), guide, taped=True)
+        rows = importance_run(model, 5).advance().particles
         return model, rows, rows[:, model.layout.head + LOG_DIVISOR].view(float).sum()
 
     (model, rows, before), (_, moved, after) = history(0), history(1e-7)
@@ -74,10 +74,44 @@ def test_the_thesis_is_far_too_low_on_a_large_graph_and_says_so(method):
     assert "probably too low: a short guided run puts the log" in str(estimate)
 
 
+def test_a_guided_run_that_is_too_short_for_its_graph_says_so():
+    graph = grow_network(1500, (0.8, 0.4, 0.6, 0.9), seed=1)
+    estimate = smc.network_likelihood(graph, INSIDE, n_particles=100, effort=0)
+    assert "probably too low: its 100 histories are worth only" in str(estimate)
+
+
 def test_the_thesis_is_reliable_on_a_small_graph():
     graph = nx.florentine_families_graph()
     estimates = [smc.network_likelihood(graph, INSIDE, method="smc", seed=k) for k in range(5)]
     assert sum(estimate.reliable for estimate in estimates) >= 4
+
+
+@pytest.mark.parametrize("method", ["guided", "is", "smc", "dpf", "smc+dpf"])
+@pytest.mark.parametrize("graph", [nx.path_graph(2), nx.star_graph(30), nx.empty_graph(12)])
+def test_an_estimate_whose_only_error_is_rounding_is_reliable(graph, method):
+    estimate = smc.network_likelihood(graph, INSIDE, method=method, n_particles=50)
+    truth = ExactLikelihood(graph).log_likelihood(INSIDE)
+    assert estimate.reliable
+    assert estimate.log_value == pytest.approx(truth, abs=3 * estimate.std_error + 1e-14)
+
+
+@pytest.mark.parametrize("name", ["hubs77", "split76"])
+def test_the_defaults_are_right_where_the_thesis_is_not(name):
+    graph, (theta, truth) = reference_graph(name), REFERENCES[name][0]
+    estimate = smc.network_likelihood(graph, theta, method="guided")
+    assert estimate.reliable
+    assert abs(estimate.log_value - truth) < 4 * estimate.std_error < 0.1
+    assert not smc.network_likelihood(graph, theta, method="smc", n_particles=30).reliable
+
+
+def test_a_guide_is_unbiased_step_by_step_and_with_resampling():
+    graph = grow_network(8, INSIDE, seed=1)
+    guided, truth = GuidedLikelihood(graph, INSIDE), by_definition(graph, INSIDE)
+    for threshold in (0, 1):
+        runs = [guided.start(INSIDE, 200, seed, threshold=threshold) for seed in range(200)]
+        assert_unbiased([run.advance().log_evidence for run in runs], truth)
+        assert runs[0].step == 7
+        assert runs[0].resampled.any() == (threshold > 0)
 
 
 @pytest.mark.parametrize("deviation", [0.5, 1.5, 2.5, 3.5, 6])

@@ -10,6 +10,8 @@ import smc_core as smc
 from smc_core.models.network import METHODS, Network, Theta, grow_network
 from smc_core.models.network.peeling import is_possible
 
+NO_DUPLICATES = (0, 0.5, 0.5, 0.5)
+
 
 def removable_by_definition(graph):
     return [v for v in graph if any(u != v and set(graph[v]) - {u} <= set(graph[u]) for u in graph)]
@@ -37,14 +39,15 @@ def test_degenerate_cases_are_exact_by_every_method(method):
     for graph in (nx.empty_graph(0), nx.empty_graph(1), nx.petersen_graph()):
         estimate = smc.network_likelihood(graph, INSIDE, method=method)
         assert (estimate.value, estimate.log_value, estimate.exact) == (1, 0, True)
-    no_duplicates = smc.network_likelihood(
-        grow_network(200, INSIDE), (0, 0.5, 0.5, 0.5), method=method
-    )
-    assert (no_duplicates.value, no_duplicates.log_value, no_duplicates.exact) == (
-        0,
-        -math.inf,
-        True,
-    )
+    estimate = smc.network_likelihood(grow_network(200, INSIDE), NO_DUPLICATES, method=method)
+    assert (estimate.value, estimate.log_value, estimate.exact) == (0, -math.inf, True)
+
+
+def test_a_prepared_guide_gives_degenerate_cases_exactly():
+    cases = [(nx.empty_graph(0), 1), (nx.cycle_graph(5), 1), (nx.bull_graph(), 0)]
+    for graph, value in cases:
+        estimate = smc.network_sampler(graph, INSIDE, method="guided").estimate(NO_DUPLICATES)
+        assert (estimate.value, estimate.exact, estimate.reliable) == (value, True, True)
 
 
 def test_one_history_tells_whether_the_likelihood_is_zero():
@@ -76,6 +79,9 @@ def test_guided_on_the_boundary(theta):
         ({"n_particles": 0}, "whole number"),
         ({"seed": -1}, "seed"),
         ({"method": "guided", "merge": True}, "no option 'merge'"),
+        ({"method": "guided", "repeats": 8}, "no option 'repeats'"),
+        ({"method": "exact", "effort": 2}, "no option 'effort'"),
+        ({"effort": "more"}, "effort"),
         ({"method": "smc", "merge": True}, "Merging"),
         ({"method": "smc", "proposal": "best"}, "Unknown proposal"),
         ({"method": "is", "driving": (1, 1, 0.5, 0)}, "never proposes"),
@@ -85,3 +91,18 @@ def test_guided_on_the_boundary(theta):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(smc.InputError, match=message):
         smc.network_likelihood(**{"graph": nx.bull_graph(), "theta": INSIDE, **arguments})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"thetas": 0.5}, "list of values"),
+        ({"thetas": INSIDE}, "four numbers"),
+        ({"method": "smc"}, "no method 'smc'"),
+        ({"n_particles": 0}, "whole number"),
+        ({"effort": -1}, "not -1"),
+    ],
+)
+def test_a_bad_curve_is_named(arguments, message):
+    with pytest.raises(smc.InputError, match=message):
+        smc.network_curve(**{"graph": nx.bull_graph(), "thetas": [INSIDE], **arguments})
