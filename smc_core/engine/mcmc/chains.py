@@ -10,6 +10,8 @@ import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
+from inspect import signature
+from numbers import Real
 from time import perf_counter
 from typing import Any, Self
 
@@ -238,6 +240,9 @@ def sample_posterior(target: Target, *, n_draws: int | None = None, **options: A
     Without `n_draws` the chains run until they converge, or until their budget is spent. Draws that
     cannot be trusted come with a `ConvergenceWarning`.
     """
+    known = list(signature(Chains).parameters)[1:]
+    if unknown := sorted(set(options) - set(known)):
+        raise InputError(f"Chains have no option {unknown[0]!r}; use n_draws, {', '.join(known)}.")
     if n_draws is not None:
         n_draws = require_count(n_draws, "draws", limits.MAX_ITERATIONS)
     chains = Chains(target, **options).warm()
@@ -273,8 +278,8 @@ def _check(target: Target, sampler: str, proposal: str, step: float, paths: bool
         raise InputError(f"Unknown sampler {sampler!r}; use {', '.join(SAMPLERS)}.")
     if proposal not in PROPOSALS:
         raise InputError(f"Unknown proposal {proposal!r}; use {' or '.join(PROPOSALS)}.")
-    if not 0 < step <= 1e6:
-        raise InputError(f"The step must be above zero and at most a million, not {step}.")
+    if not (isinstance(step, Real) and 0 < float(step) <= 1e6):
+        raise InputError(f"The step must be above zero and at most a million, not {step!r}.")
     if target.model is None and not target.priors:
         raise InputError("Every parameter is fixed, so there is nothing to infer.")
     if target.model is None and (paths or sampler == "gibbs"):

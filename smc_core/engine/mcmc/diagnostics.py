@@ -63,6 +63,8 @@ def judge(
     draws: Mapping[str, ArrayLike], summaries: Mapping[str, Summary] | None = None
 ) -> Verdict:
     """What the draws alone say. Each has the shape (chains, draws)."""
+    if len({np.shape(values) for values in draws.values()}) != 1:
+        raise InputError("A verdict needs the draws of one quantity or more, all of one shape.")
     summaries = summaries or {name: summarise(values) for name, values in draws.items()}
     stacked = np.stack([np.asarray(values, float) for values in draws.values()], axis=2)
     n_chains, n_draws, _ = stacked.shape

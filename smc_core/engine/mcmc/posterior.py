@@ -97,6 +97,8 @@ class Posterior:
         if name not in self.draws or not 0 < level < 1:
             names = ", ".join(self.draws)
             raise InputError(f"An interval needs one of {names}, and a level between 0 and 1.")
+        if not self.n_draws:
+            raise InputError("There are no draws yet: the chains have not passed their warm-up.")
         low, high = np.quantile(self.draws[name], [(1 - level) / 2, (1 + level) / 2])
         return float(low), float(high)
 

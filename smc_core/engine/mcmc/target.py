@@ -39,6 +39,8 @@ class Target:
     model: Callable[[Values], Model] | None = None
 
     def __post_init__(self) -> None:
+        if not (0 < self.work < math.inf and 0 <= self.overhead < math.inf):
+            raise InputError("A target's work must be above zero, and its overhead zero or more.")
         checked = {name: as_prior(prior, name) for name, prior in self.priors.items()}
         object.__setattr__(self, "priors", checked)
 
@@ -81,6 +83,10 @@ def choose_priors(
     parameters: Mapping[str, Parameter], free: Any, priors: Mapping[str, Any] | None
 ) -> dict[str, Prior]:
     """The checked priors of the `free` parameters: those given, and defaults for the rest."""
+    if not isinstance(free, Iterable):
+        raise InputError(f"The free parameters must be a list of names, not {free!r}.")
+    if not isinstance(priors, Mapping | None):
+        raise InputError("The priors must be a mapping from each name to its prior.")
     free, priors = [free] if isinstance(free, str) else list(free), priors or {}
     _require_known([*free, *priors], parameters)
     for name in priors:

@@ -16,6 +16,8 @@ from smc_core import limits
 from smc_core.engine.mcmc.target import Target, Values
 from smc_core.engine.progress import checkpoint
 from smc_core.engine.repeats import Seed, child_seed, generator, repeat
+from smc_core.engine.run import require_count
+from smc_core.errors import InputError
 
 IDEAL_NOISE = 1.0
 MOST_NOISE = 2.5  # past this a chain's diagnostics cannot be trusted
@@ -41,6 +43,11 @@ class Noise(NamedTuple):
 def measure_noise(
     target: Target, values: Values, n_particles: int, seed: Seed = 0, repeats: int = _REPEATS
 ) -> Noise:
+    """From independent estimates at one place, which has a value for each free parameter."""
+    if set(values) != set(target.priors):
+        raise InputError(f"The noise is measured at a value of each of {list(target.priors)}.")
+    if require_count(repeats, "repeats", limits.MAX_ITERATIONS) < 2:
+        raise InputError("Measuring the noise takes two repeats or more.")
     checkpoint(f"Measuring the noise of log Ẑ with {n_particles:,} particles")
     logs = np.array(
         repeat(lambda own: target.estimate(values, n_particles, generator(own)), repeats, seed)

@@ -14,6 +14,7 @@ import numpy as np
 
 from smc_core.engine.mcmc.priors import Beta
 from smc_core.engine.progress import checkpoint
+from smc_core.errors import InputError
 from smc_core.models.series.filtering import exact_filter
 from smc_core.models.series.hidden_markov import CategoricalHMM
 
@@ -49,6 +50,10 @@ def normal_limits(
     from scipy.interpolate import CubicSpline
     from scipy.special import expit, logit
 
+    if not all(1 <= length <= len(y) for length in lengths):
+        raise InputError(f"Each length must lie between 1 and the series' own, {len(y):,}.")
+    if prior.bounds != (0, 1):
+        raise InputError("The prior of the chance of staying must reach from 0 to 1.")
     logs = np.empty((len(_LOG_ODDS), len(lengths)))
     for k, stay in enumerate(expit(_LOG_ODDS)):
         checkpoint("Computing the exact likelihoods", k / len(logs))

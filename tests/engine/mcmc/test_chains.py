@@ -10,6 +10,7 @@ from scipy import stats
 
 from smc_core import InputError, mcmc
 from smc_core.engine import repeats
+from smc_core.engine.mcmc.tuner import inefficiency
 from smc_core.engine.progress import watching
 
 TRUTH = stats.beta(2 + 14, 3 + 6)
@@ -74,6 +75,18 @@ def test_the_tuner_brings_the_noise_to_about_one():
     chains = mcmc.Chains(noisy(600)).warm()
     assert 0.6 < math.sqrt(600 * (0.4 + TRUTH.mean()) / chains.n_particles) < 1.4
     assert chains.ladder[-1].n_particles == chains.n_particles
+
+
+@pytest.mark.parametrize("noise", [0.5, 1])
+def test_the_cost_of_noise_is_that_of_a_simulated_chain(noise):
+    rng, count = np.random.default_rng(0), 200_000
+    offers, bars = rng.normal(-(noise**2) / 2, noise, count), np.log(rng.random(count))
+    held, places = 0, []
+    for k in range(count):
+        held = k if bars[k] < offers[k] - offers[held] else held
+        places.append(held)
+    ess = mcmc.summarise(rng.standard_normal(count)[places].reshape(4, -1)).ess
+    assert inefficiency(noise) == pytest.approx(count / ess, rel=0.15)
 
 
 def test_a_narrow_tilted_posterior_is_found_from_a_wide_prior():
@@ -143,6 +156,8 @@ def test_the_export_has_the_layout_of_arviz(tmp_path):
         ({"sampler": "gibbs"}, "state-space"),
         ({"proposal": "hop"}, "proposal"),
         ({"step": math.nan}, "step"),
+        ({"step": "long"}, "step"),
+        ({"thin": 2}, "no option 'thin'"),
     ],
 )
 def test_bad_options_are_named(options, cause):
@@ -163,6 +178,34 @@ def test_the_grid_and_rejection_sampling_are_exact():
     sample = mcmc.rejection_sample(EXACT, 5000)
     assert sample.tightest <= 1
     assert stats.kstest(sample.draws, TRUTH.cdf).pvalue > 1e-4
+
+
+@pytest.mark.parametrize("names", ["x", "xy"])
+def test_the_grid_is_right_beside_a_cliff(names):
+    def ordered(values, *_):
+        return 0.0 if values["x"] > values.get("y", 0) else -math.inf
+
+    target = mcmc.Target(ordered, dict.fromkeys(names, mcmc.Normal()), exact=True)
+    marginal = mcmc.grid_posterior(target).marginals["x"]
+    mean = math.sqrt(2 / math.pi / len(names))  # of a half-normal, or of the larger of two normals
+    assert (marginal.mean, marginal.sd) == pytest.approx((mean, math.sqrt(1 - mean**2)), abs=0.005)
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: mcmc.Target(log_coin, EXACT.priors, work=0), "work"),
+        (lambda: mcmc.tune_particles(noisy(1), {"q": 0.5}), "each of"),
+        (lambda: mcmc.measure_noise(noisy(1), {"p": 0.5}, 10, repeats=1), "two repeats"),
+        (lambda: mcmc.judge({}), "one quantity"),
+        (lambda: mcmc.Chains(EXACT).posterior().interval("p"), "no draws yet"),
+        (lambda: mcmc.grid_posterior(noisy(1)), "exact likelihood"),
+        (lambda: mcmc.rejection_sample(noisy(1)), "exact likelihood"),
+    ],
+)
+def test_other_misuse_is_named(call, cause):
+    with pytest.raises(InputError, match=cause):
+        call()
 
 
 def test_the_grid_follows_data_that_contradict_the_prior():

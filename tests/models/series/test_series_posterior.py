@@ -88,6 +88,21 @@ def test_the_nile_matches_a_grid(options):
         assert_posterior(posterior, name, marginal.mean, marginal.sd)
 
 
+@pytest.mark.parametrize(
+    ("model", "free", "method"),
+    [
+        (smc.StochasticVolatility(-1, 0.9, 0.3), "sigma", "bootstrap"),
+        (smc.PoissonHMM([0.5, 0.5], [[0.9, 0.1], [0.2, 0.8]], [2, 3]), "rate_1", "optimal"),
+        (smc.ChangePoint(0.1, 0, 4, 1), "hazard", "bootstrap"),
+    ],
+)
+def test_the_other_models_match_a_grid(model, free, method):
+    y = model.simulate(30, 1)[1]
+    grid = mcmc.grid_posterior(series_target(model, y, free=[free], method="exact")).marginals[free]
+    posterior = smc.series_posterior(model, y, free=[free], method=method, n_chains=2)
+    assert_posterior(posterior, free, grid.mean, grid.sd)
+
+
 def test_gibbs_without_ancestor_sampling_is_reported_stuck_at_the_start():
     options = {"free": [], "sampler": "gibbs", "n_particles": 5, "n_draws": 200, "n_chains": 2}
     with pytest.warns(mcmc.ConvergenceWarning, match="Stuck: the hidden state at step 1 "):
@@ -109,6 +124,7 @@ def test_an_hmms_rows_keep_their_proportions_and_its_rates_their_order():
     ("model", "options", "cause"),
     [
         (LEVEL, {"free": ["rho"]}, "no parameter 'rho'"),
+        (LEVEL, {"free": 2}, "list of names"),
         (LEVEL, {"priors": {"level_variance": mcmc.Normal()}}, "reaches from -inf"),
         (LEVEL, {"method": "dpf"}, "no method 'dpf'"),
         (smc.ChangePoint(0.1, 0, 1, 1), {"sampler": "gibbs"}, "Hidden paths"),
@@ -130,3 +146,9 @@ def test_the_posterior_closes_in_on_the_normal_curve():
         for shift in (-step, 0, step)
     ]
     assert np.subtract(logs, logs[1]) == pytest.approx([-0.5, 0, -0.5], abs=0.02)
+
+
+@pytest.mark.parametrize("length", [0, 4])
+def test_a_length_outside_the_series_is_refused(length):
+    with pytest.raises(smc.InputError, match="length"):
+        normal_limits(SEEN, 0.9, [length], mcmc.Beta(1, 1))
