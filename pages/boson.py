@@ -2,6 +2,7 @@ import streamlit as st
 
 from smc_core.models.boson import intensity
 from smc_core.ui import controls, layout, take_away
+from smc_core.ui.inference_link import inference_link
 from smc_core.ui.labs import boson
 from smc_core.ui.player import play
 
@@ -23,6 +24,7 @@ with layout.lab("boson"):
                 n_particles = controls.particles(300, high=10_000, low=10)
         with more:
             seed = controls.seed()
+        inference_link(problem="boson")
     boson.edit_pattern(pattern, editor_box)
 
     if model is None:

@@ -6,8 +6,8 @@ from smc_core.ui.labs.collapse import VIEWS
 from smc_core.ui.player import play
 
 with layout.lab("collapse"):
-    view = controls.views({name: label for name, (label, _) in VIEWS.items()})
+    view = VIEWS[controls.views({name: view.label for name, view in VIEWS.items()})]
     with st.sidebar:
-        show, *arguments = VIEWS[view][1]()
-    play(show, *arguments)
+        show, *arguments = view.choose()
+    play(show, *arguments, script=view.script)
     layout.how_it_works("collapse", shortcut)

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from smc_core.models.ring import METHODS
-from smc_core.ui import controls, layout
+from smc_core.ui import controls, layout, take_away
 from smc_core.ui.labs import cures
 from smc_core.ui.player import play
 
@@ -19,8 +19,9 @@ with layout.lab("cures"):
 
     if view == "watch":
         play(cures.watch, contest, shown)
+        take_away.offer_script(cures.errors_script, contest)
     elif view == "race":
-        play(cures.race, contest)
+        play(cures.race, contest, script=cures.race_script)
     else:
-        play(cures.error_map, contest, [left, right], repeats)
+        play(cures.error_map, contest, [left, right], repeats, script=cures.map_script)
     layout.how_it_works("cures", *METHODS.values())

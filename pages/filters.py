@@ -1,6 +1,6 @@
 import streamlit as st
 
-from smc_core.ui import controls, layout, take_away
+from smc_core.ui import controls, layout
 from smc_core.ui.inference_link import inference_link
 from smc_core.ui.labs import filters
 from smc_core.ui.player import play
@@ -21,9 +21,7 @@ with layout.lab("filters"):
         inference_link(problem="series")
 
     if view == "once":
-        play(filters.filter_run, problem, options)
-        take_away.offer_script(filters.run_script, problem, options)
+        play(filters.filter_run, problem, options, script=filters.run_script)
     else:
-        play(filters.filter_repeats, problem, options, repeats)
-        take_away.offer_script(filters.repeat_script, problem, options, repeats)
+        play(filters.filter_repeats, problem, options, repeats, script=filters.repeat_script)
     layout.how_it_works("filters", filters.particle_class(problem.model))

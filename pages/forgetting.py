@@ -22,7 +22,15 @@ with layout.lab("forgetting"):
                 options |= {"seed": controls.seed(), **controls.resampling()}
 
     if view == "long":
-        play(forgetting.long_run, model, n_steps, data_seed, repeats, options)
+        play(
+            forgetting.long_run,
+            model,
+            n_steps,
+            data_seed,
+            repeats,
+            options,
+            script=forgetting.long_script,
+        )
     else:
-        play(forgetting.two_starts, model, n_steps, data_seed)
+        play(forgetting.two_starts, model, n_steps, data_seed, script=forgetting.starts_script)
     layout.how_it_works("forgetting", mixing)

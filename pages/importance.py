@@ -22,9 +22,10 @@ with layout.lab("importance"):
             seed = controls.seed()
 
     if view == "once":
-        play(importance.draw_once, problem, n_draws, seed)
+        play(importance.draw_once, problem, n_draws, seed, script=importance.draw_script)
     elif view == "rate":
-        play(importance.error_rate, problem, n_draws, repeats, seed)
+        play(importance.error_rate, problem, n_draws, repeats, seed, script=importance.rate_script)
     else:
-        play(importance.walks, problem, n_steps, options | {"seed": seed})
+        options["seed"] = seed
+        play(importance.walks, problem, n_steps, options, script=importance.walk_script)
     layout.how_it_works("importance", Walk if view == "walk" else importance_sample)

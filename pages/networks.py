@@ -1,7 +1,8 @@
 import streamlit as st
 
 from smc_core.models.network import peeling
-from smc_core.ui import controls, layout, take_away
+from smc_core.ui import controls, layout
+from smc_core.ui.inference_link import inference_link
 from smc_core.ui.labs import networks
 from smc_core.ui.player import play
 
@@ -39,16 +40,23 @@ with layout.lab("networks"):
         with tuning:
             data_seed = networks.choose_data_seed() if view == "size" else 0
             seed = controls.seed()
+        inference_link(problem="network")
 
     if view in ("once", "repeat"):
         run |= {"n_particles": n_particles, "seed": seed}
     match view:
         case "once":
-            play(networks.peel, problem, method, options, run)
-            take_away.offer_script(networks.run_script, problem, method, options, run)
+            play(networks.peel, problem, method, options, run, script=networks.run_script)
         case "repeat":
-            play(networks.repeats, problem, method, options, run, repeats)
-            take_away.offer_script(networks.repeat_script, problem, method, options, run, repeats)
+            play(
+                networks.repeats,
+                problem,
+                method,
+                options,
+                run,
+                repeats,
+                script=networks.repeat_script,
+            )
         case "growth":
             play(networks.growth, problem, seed)
         case "ages":

@@ -26,6 +26,9 @@ def sample(view: str) -> None:
             gibbs = is_main and problem.has_paths
             options = {} if needs == "paths" else lab.choose_sampler(view, gibbs)
             options["seed"] = controls.seed()
+            if view in ("sizes", "mistake", "ancestors"):
+                text = "For each chain. A slow likelihood gets fewer."
+                draws = controls.log_slider("Most draws", "draws", 500, 20_000, 10_000, help=text)
             text = "Lays independent draws, made with the exact likelihood, over the chains'."
             can_check = view == "chains" and len(problem.names) == 1
             rejection = can_check and controls.toggle("Rejection sampling", "rejection", help=text)
@@ -47,11 +50,13 @@ def sample(view: str) -> None:
         play(lab.tuner, problem, options)
         lab.use_tuned_particles()
     elif view == "sizes":
-        play(lab.particle_counts, problem, options, watched)
+        play(lab.particle_counts, problem, options, watched, draws)
     elif view == "mistake":
-        play(lab.tempting_mistake, problem, options, watched)
+        play(lab.tempting_mistake, problem, options, watched, draws)
     else:
-        play(lab.ancestor_sampling, problem, options["n_particles"], options["seed"], watched)
+        play(
+            lab.ancestor_sampling, problem, options["n_particles"], options["seed"], watched, draws
+        )
     if is_main:
         lab.downloads(problem, options)
         take_away.offer_script(lab.chains_script, problem, options)

@@ -36,8 +36,13 @@ with layout.lab("permanents"):
                 play(permanents.cooling_run, settings, n_particles, board)
                 schedule_editor(settings.choice)
             else:
-                play(permanents.cooling_repeats, settings, n_particles, repeats)
-            take_away.offer_script(permanents.cooling_script, settings, n_particles, repeats)
+                play(
+                    permanents.cooling_repeats,
+                    settings,
+                    n_particles,
+                    repeats,
+                    script=permanents.cooling_script,
+                )
         else:
             with tuning:
                 options = permanents.choose_options(method)
@@ -46,6 +51,12 @@ with layout.lab("permanents"):
                 play(permanents.permanent_run, matrix, method, options, board)
                 take_away.offer_script(permanents.run_script, matrix, method, options)
             else:
-                play(permanents.permanent_repeats, matrix, method, options, repeats)
-                take_away.offer_script(permanents.repeat_script, matrix, method, options, repeats)
+                play(
+                    permanents.permanent_repeats,
+                    matrix,
+                    method,
+                    options,
+                    repeats,
+                    script=permanents.repeat_script,
+                )
     layout.how_it_works("permanents", cooling if chained else particles)

@@ -25,9 +25,16 @@ with layout.lab("resampling"):
         seed = controls.seed()
 
     if view == "schemes":
-        play(resampling.side_by_side, weights, n_children, seed)
+        play(resampling.side_by_side, weights, n_children, seed, script=resampling.noise_script)
     elif view == "rounds":
-        play(resampling.rounds, weights, precision, n_rounds, seed)
+        play(resampling.rounds, weights, precision, n_rounds, seed, script=resampling.rounds_script)
     else:
-        play(resampling.step_by_step, weights, precision, scheme, seed)
+        play(
+            resampling.step_by_step,
+            weights,
+            precision,
+            scheme,
+            seed,
+            script=resampling.steps_script,
+        )
     layout.how_it_works("resampling", schemes if view == "schemes" else Families)

@@ -3,7 +3,7 @@ from functools import partial
 import streamlit as st
 
 from smc_core.models.tempering import tempered
-from smc_core.ui import controls, layout, take_away
+from smc_core.ui import controls, layout
 from smc_core.ui.labs import tempering
 from smc_core.ui.player import play
 from smc_core.ui.schedule_editor import schedule_editor
@@ -34,8 +34,7 @@ with layout.lab("tempering"):
     setup = tempering.Setup(problem, choice, sampler, freeze, n_particles, seed)
 
     if view == "once":
-        play(tempering.tempering_run, setup)
-        take_away.offer_script(tempering.tempering_script, setup)
+        play(tempering.tempering_run, setup, script=tempering.tempering_script)
         schedule_editor(choice)
         if problem.modes is not None:
             tempering.mode_editor(problem.modes)
@@ -44,8 +43,7 @@ with layout.lab("tempering"):
     elif view == "repeat":
         with view_box:
             repeats = controls.repeats()
-        play(tempering.tempering_repeats, setup, repeats)
-        take_away.offer_script(tempering.tempering_script, setup, repeats)
+        play(tempering.tempering_repeats, setup, repeats, script=tempering.tempering_script)
     elif view == "race":
         with view_box:
             text = "Annealing is one chain under your schedule. One chain alone stays at β = 1."

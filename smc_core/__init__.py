@@ -2,12 +2,12 @@
 
 from smc_core.engine import mcmc
 from smc_core.engine.estimate import Estimate
-from smc_core.engine.repeats import repeat
+from smc_core.engine.repeats import child_seed, repeat
 from smc_core.engine.run import Run
 from smc_core.engine.schedules import Schedule
 from smc_core.errors import InputError
 from smc_core.files import read_graph, read_matrix, read_points, read_series
-from smc_core.models import matchings, tempering
+from smc_core.models import collapse, importance, matchings, offspring, ring, tempering
 from smc_core.models.boson import BosonLikelihood, boson_density, boson_intensity
 from smc_core.models.boson.posterior import boson_posterior
 from smc_core.models.collapse import weight_collapse
@@ -24,6 +24,7 @@ from smc_core.models.series import (
     PoissonHMM,
     StochasticVolatility,
     exact_filter,
+    forgetting,
     particle_filter,
     series_posterior,
 )
@@ -44,8 +45,12 @@ __all__ = [
     "boson_density",
     "boson_intensity",
     "boson_posterior",
+    "child_seed",
+    "collapse",
     "exact_filter",
+    "forgetting",
     "grow_network",
+    "importance",
     "ising_partition",
     "matchings",
     "mcmc",
@@ -53,6 +58,7 @@ __all__ = [
     "network_likelihood",
     "network_posterior",
     "network_sampler",
+    "offspring",
     "particle_filter",
     "permanent",
     "permanent_sampler",
@@ -61,6 +67,7 @@ __all__ = [
     "read_points",
     "read_series",
     "repeat",
+    "ring",
     "series_posterior",
     "tempering",
     "weight_collapse",

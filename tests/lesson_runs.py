@@ -2,7 +2,6 @@
 
 import logging
 import runpy
-from collections import deque
 from unittest.mock import patch
 
 import streamlit as st
@@ -39,4 +38,13 @@ def show_of(lab, texts):
 def outcomes(lesson, seed):
     seeded = {"seed": str(seed)} if seed else {}
     shows = {run.name: show_of(lesson.lab, run.settings | seeded) for run in lesson.runs}
-    return {name: deque(show, maxlen=1)[0].stats for name, show in shows.items()}
+    return {name: last_stats(show) for name, show in shows.items()}
+
+
+def last_stats(show):
+    """At the end or, for a run that has none, at its first pause."""
+    next(show)
+    for frame in show:
+        if frame.hold:
+            break
+    return frame.stats

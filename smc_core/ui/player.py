@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from smc_core.ui import browser, controls, settings
+from smc_core.ui import browser, controls, settings, take_away
 from smc_core.ui.lessons import progress
 from smc_core.ui.scenes import Show
 from smc_core.ui.streams import Stream, fingerprint
@@ -15,12 +15,21 @@ _FIRST_ITEMS = 12
 _MOST_AHEAD = 400
 
 
-def play(show: Callable[..., Show], *arguments: Any, key: str = "main", **keywords: Any) -> None:
+def play(
+    show: Callable[..., Show],
+    *arguments: Any,
+    key: str = "main",
+    script: Callable[..., str] | None = None,
+    **keywords: Any,
+) -> None:
     """Play `show(*arguments, **keywords)`. New arguments start a new run.
 
     They may be numbers, text, arrays, graphs, named functions, and containers or dataclasses of
-    these. A page's second player needs a `key` of its own.
+    these. A page's second player needs a `key` of its own. `script`, given the same arguments,
+    writes the program that reproduces the run.
     """
+    if script:
+        take_away.offer_script(partial(script, **keywords), *arguments)
     bound = partial(show, *arguments, **keywords)
     lesson = progress.current()
     if lesson and lesson.guess is None:

@@ -4,6 +4,7 @@ import dataclasses
 import math
 import textwrap
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ _IMPORTS = {"nx.": "import networkx as nx", "np.": "import numpy as np"}
 def write(inputs: Mapping[str, Any], body: str, results: Mapping[str, str]) -> str:
     """Assign the `inputs`, run `body`, and print `results`, which maps a stat's label to code."""
     lines = [f"{name} = {literal(value)}" for name, value in inputs.items()]
-    lines += ["", textwrap.dedent(body).strip()]
+    lines += ["", textwrap.dedent(body).strip(), ""] if body else [""]
     lines += [f"print({label + ':'!r}, {code})" for label, code in results.items()]
     code = "\n".join(lines)
     imports = [line for prefix, line in _IMPORTS.items() if prefix in code]
@@ -50,6 +51,13 @@ def literal(value: Any) -> str:
         return f"np.array({literal(value.tolist())})"
     if isinstance(value, list):
         return _joined("[", [literal(item) for item in value], "]")
+    if isinstance(value, np.random.SeedSequence):
+        return f"smc.child_seed{(value.entropy, *value.spawn_key)}"
+    if name := _public_name(type(value)):
+        keys = getattr(value, "_fields", ()) or [
+            f.name for f in dataclasses.fields(value) if f.init
+        ]
+        return _joined(f"{name}(", [f"{key}={literal(getattr(value, key))}" for key in keys], ")")
     if isinstance(value, tuple):
         return _joined("(", [literal(item) for item in value], ",)" if len(value) == 1 else ")")
     if isinstance(value, dict):
@@ -58,14 +66,17 @@ def literal(value: Any) -> str:
         )
     if hasattr(value, "edges"):
         return f"nx.Graph({literal({node: list(value[node]) for node in value})})"
-    kind = type(value).__name__
-    if dataclasses.is_dataclass(value) and kind in (*smc_core.__all__, *smc_core.mcmc.__all__):
-        names = [field.name for field in dataclasses.fields(value) if field.init]
-        parts = [f"{name}={literal(getattr(value, name))}" for name in names]
-        return _joined(f"smc.{'' if kind in smc_core.__all__ else 'mcmc.'}{kind}(", parts, ")")
     if value is None or isinstance(value, int | float | str):
         return repr(value)
     raise TypeError(f"A script cannot hold a {type(value).__name__}.")
+
+
+@cache
+def _public_name(kind: type) -> str:
+    """How a script spells one of our classes. It is empty for any other."""
+    modules = {"smc": smc_core} | {f"smc.{name}": vars(smc_core)[name] for name in smc_core.__all__}
+    homes = [name for name, module in modules.items() if getattr(module, kind.__name__, 0) is kind]
+    return f"{homes[0]}.{kind.__name__}" if homes else ""
 
 
 def _joined(opening: str, parts: list[str], closing: str) -> str:

@@ -45,6 +45,8 @@ def menu(labs: Collection[str]) -> None:
                 text = "A short program that gives this run's numbers."
                 file_name = f"run_{name}.py"
                 st.download_button("Python script", script, file_name, on_click="ignore", help=text)
+        if not script:
+            st.caption("This view has no script. The lab's first view does.")
         st.caption("The player's CSV button saves its numbers. Hover over a chart for PNG and SVG.")
         key = settings.widget_key("saved")
         if upload := st.file_uploader("Open a saved file", key=key, help="From any lab."):

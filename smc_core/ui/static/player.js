@@ -139,7 +139,7 @@ export default class Player {
     });
     const [finished, held] = [tape.done && index === tape.last, !!frame.hold && !playing];
     Object.assign(this.root.dataset, { frame: index, finished, held, endless: tape.scene.n_frames == null });
-    if (finished && this.reply.cue?.stage >= 0 && !this.reply.error && this.reported !== tape) {
+    if ((finished || held) && this.reply.cue?.stage >= 0 && !this.reply.error && this.reported !== tape) {
       this.reported = tape;
       this.bridge.setStateValue("ended", { run: tape.run, stats: frame.stats, number: Date.now() });
     }

@@ -64,10 +64,11 @@ def cycles_run(
         if run.died_at:
             return frame
         found = np.bincount(sampler.cycle_counts(run), run.weights, n + 1)
+        frame.stats["cycles"] = f"{found @ np.arange(n + 1):.2f}"
         frame.replace["counts.particles"] = _histogram(found)
         if run.done:
             frame.replace["curve.run"] = {"x": [alpha], "y": [curve.height(1, log_estimate)]}
-            frame.caption = f"The particles have {found @ np.arange(n + 1):.2f} cycles on average"
+            frame.caption = f"The particles have {frame.stats['cycles']} cycles on average"
             if chances is not None:
                 frame.caption += f", and the exact mean is {chances @ np.arange(n + 1):.2f}"
             frame.caption += "."

@@ -31,6 +31,9 @@ class Model:
     def rate(self, window: np.ndarray) -> float:
         return self.count / float(np.diff(window).prod())
 
+    def theta(self, window: np.ndarray) -> dict[str, float]:
+        return {"alpha": self.alpha, "rate": self.rate(window), "scale": self.scale}
+
     def process(self, window: np.ndarray) -> BosonProcess:
         return FAMILIES[self.family].with_rate(self.alpha, self.rate(window), self.scale, window)
 

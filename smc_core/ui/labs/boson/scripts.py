@@ -13,7 +13,7 @@ def script(view: str, pattern: Pattern, model: Model, n_particles: int, seed: in
         "points": pattern.points,
         "window": pattern.window,
         "family": model.family,
-        "theta": {"alpha": model.alpha, "rate": model.rate(pattern.window), "scale": model.scale},
+        "theta": model.theta(pattern.window),
         "options": {"n_particles": n_particles, "seed": seed},
     }
     if view == "likelihood":

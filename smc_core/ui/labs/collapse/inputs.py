@@ -1,7 +1,7 @@
 """Each view's controls. A function draws them and returns the show with its arguments."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import streamlit as st
@@ -10,7 +10,7 @@ from smc_core import files
 from smc_core.engine.repeats import generator
 from smc_core.models.collapse import power_law
 from smc_core.ui import controls, data_input
-from smc_core.ui.labs.collapse import effective, one_draw, studies
+from smc_core.ui.labs.collapse import effective, one_draw, scripts, studies
 
 ENSEMBLE = data_input.Kind(
     "ensemble",
@@ -122,13 +122,19 @@ def _ensemble() -> Call:
     return effective.ensemble, members.T if turned else members, noise_sd, truth, _seed()
 
 
-VIEWS: dict[str, tuple[str, Callable[[], Call]]] = {
-    "watch": ("Watch", _watch),
-    "why": ("Why", _why),
-    "figure": ("Bickel's figure", _figure),
-    "map": ("Phase map", _phase_map),
-    "cost": ("Error and cost", _cost),
-    "spectrum": ("Spectrum", _spectrum),
-    "surface": ("Curved surface", _surface),
-    "ensemble": ("Your ensemble", _ensemble),
+class View(NamedTuple):
+    label: str
+    choose: Callable[[], Call]
+    script: Callable[..., str]
+
+
+VIEWS: dict[str, View] = {
+    "watch": View("Watch", _watch, scripts.watch),
+    "why": View("Why", _why, scripts.why),
+    "figure": View("Bickel's figure", _figure, scripts.histograms),
+    "map": View("Phase map", _phase_map, scripts.phase_map),
+    "cost": View("Error and cost", _cost, scripts.cost),
+    "spectrum": View("Spectrum", _spectrum, scripts.shaped),
+    "surface": View("Curved surface", _surface, scripts.surface),
+    "ensemble": View("Your ensemble", _ensemble, scripts.ensemble),
 }

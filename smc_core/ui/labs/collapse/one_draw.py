@@ -60,7 +60,7 @@ def watch(n_particles: int, seed: int, data_seed: int) -> Show:
 
 
 def why(dimension: int, n_particles: int, seed: int, data_seed: int) -> Show:
-    dimensions = sorted({*_DIMENSIONS, dimension})
+    dimensions = dimensions_with(dimension)
     draw, row = _draw(dimensions, n_particles, seed, data_seed), dimensions.index(dimension)
     order = np.argsort(-draw.log_weights[row])
     logs, weights = draw.log_weights[row, order], draw.weights[row, order]
@@ -80,6 +80,10 @@ def why(dimension: int, n_particles: int, seed: int, data_seed: int) -> Show:
     )
     gaps = {"s.d. of log-weights": amount(spread), "gap between top two": amount(gap)}
     yield Frame(caption, _stats(dimension, weights) | gaps)
+
+
+def dimensions_with(dimension: int) -> list[int]:
+    return sorted({*_DIMENSIONS, dimension})
 
 
 @remembered

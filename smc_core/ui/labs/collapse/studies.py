@@ -22,11 +22,11 @@ from smc_core.ui.scenes import Frame, Panel, Scene, Show
 from smc_core.ui.streams import remembered
 
 COLOURINGS = {"max_weight": "Mean largest weight", "error": "Error of the estimate"}
-_MAP_DIMENSIONS = np.array([1, 2, 3, 4, 5, 7, *np.geomspace(10, 1000, 14).round()], int)
-_MAP_SIDE, _PASSES = len(_MAP_DIMENSIONS), 12
+MAP_DIMENSIONS = np.array([1, 2, 3, 4, 5, 7, *np.geomspace(10, 1000, 14).round()], int)
+_MAP_SIDE, _PASSES = len(MAP_DIMENSIONS), 12
 _FIRST_ROWS, _GLIMPSE_REPEATS = 8, 3
 _COST_DIMENSIONS = [1, 5, 10, 15, 20, 25, 30, 35, 40, 50, 60, 80, 100, 125, 150, 175, 200]
-_ERROR_DIMENSIONS = np.geomspace(1, 100_000, len(_COST_DIMENSIONS)).round().astype(int).tolist()
+ERROR_DIMENSIONS = np.geomspace(1, 100_000, len(_COST_DIMENSIONS)).round().astype(int).tolist()
 
 
 def histograms(dimensions: list[int], n_particles: int, repeats: int, seed: int) -> Show:
@@ -58,13 +58,20 @@ def histograms(dimensions: list[int], n_particles: int, repeats: int, seed: int)
     yield Frame(caption, stats)
 
 
-def phase_map(most_particles: int, repeats: int, colouring: str, seed: int) -> Show:
-    """The map grows upwards from its cheap rows, and then every pass sharpens all of it."""
+def map_plan(most_particles: int, repeats: int) -> tuple[np.ndarray, list[tuple[int, int]]]:
+    """The rows' counts, and each pass's rows and repeats.
+
+    The map grows upwards from its cheap rows, and then every pass sharpens all of it.
+    """
     counts = np.unique(np.geomspace(2, most_particles, _MAP_SIDE).round().astype(int))
-    rates = np.log(counts)[:, None] / _MAP_DIMENSIONS
     ends = np.unique(np.linspace(0, repeats, _PASSES + 1).astype(int))
     passes = [(rows, _GLIMPSE_REPEATS) for rows in range(_FIRST_ROWS, len(counts))]
-    passes += [(len(counts), size) for size in np.diff(ends).tolist()]
+    return counts, passes + [(len(counts), size) for size in np.diff(ends).tolist()]
+
+
+def phase_map(most_particles: int, repeats: int, colouring: str, seed: int) -> Show:
+    counts, passes = map_plan(most_particles, repeats)
+    rates = np.log(counts)[:, None] / MAP_DIMENSIONS
     panels = {"map": _map_panel(counts, colouring), "rate": _rate_panel(rates)}
     yield Scene(panels, "fill", len(passes))
 
@@ -75,12 +82,12 @@ def phase_map(most_particles: int, repeats: int, colouring: str, seed: int) -> S
 
     sums, done, weighed = np.zeros((2, *rates.shape)), np.zeros(len(counts), int), 0
     for number, (rows, size) in enumerate(passes):
-        sums[:, :rows] += np.stack(parallel_map(partial(column, number), _MAP_DIMENSIONS), 2)
+        sums[:, :rows] += np.stack(parallel_map(partial(column, number), MAP_DIMENSIONS), 2)
         done[:rows] += size
         weighed += size * counts[rows - 1] * _MAP_SIDE
         largest, colours = (sums / np.where(done, done, np.nan)[:, None]).round(3)
         few, many = (
-            round(np.interp(0.5, np.maximum.accumulate(largest[row]), _MAP_DIMENSIONS))
+            round(np.interp(0.5, np.maximum.accumulate(largest[row]), MAP_DIMENSIONS))
             for row in (rows // 2, rows - 1)
         )
         caption = (
@@ -90,6 +97,7 @@ def phase_map(most_particles: int, repeats: int, colouring: str, seed: int) -> S
             "to one curve."
         )
         stats = {"cells": f"{rows * _MAP_SIDE}", "particles weighed": f"{weighed:,}"}
+        stats["collapsed"] = share(np.mean(sums[0, :rows] > 0.5 * done[:rows, None]))
         replace = {"map.cells": {"z": colours}, "rate.cells": {"y": largest.ravel()}}
         yield Frame(caption, stats, replace, position=f"{done[-1]:,} of {repeats:,} repeats")
 
@@ -98,7 +106,7 @@ def cost(n_particles: int, repeats: int, seed: int) -> Show:
     panels = {"error": _error_panel(), "needed": _needed_panel()}
     yield Scene(panels, "fill", len(_COST_DIMENSIONS), label=f"B = {n_particles:,}")
     stats, useless = {}, 0
-    for d, far in zip(_COST_DIMENSIONS, _ERROR_DIMENSIONS, strict=True):
+    for d, far in zip(_COST_DIMENSIONS, ERROR_DIMENSIONS, strict=True):
         study = weight_collapse(far, n_particles, repeats=repeats, seed=child_seed(seed, far))
         error, needed = study.error.mean(), _needed(seed)[d]
         useless = useless or (far if error > exact.PRIOR_ERROR else 0)
@@ -110,7 +118,9 @@ def cost(n_particles: int, repeats: int, seed: int) -> Show:
                 f" By **d = {useless:,}** the estimate from {n_particles:,} particles is worse "
                 "than the observation alone, and worse than ignoring the observation."
             )
-        frame = Frame(caption, dict(stats), position=f"d = {d}")
+        frame = Frame(
+            caption, {f"error at d = {far:,}": f"{error:.3f}"} | stats, position=f"d = {d}"
+        )
         point = {"x": [d], "y": [needed.log10_count]}
         frame.extend = {"error.estimate": {"x": [far], "y": [error]}}
         frame.extend["needed.measured" if needed.measured else "needed.extrapolated"] = point
@@ -131,7 +141,7 @@ def _cell_edges(centres: np.ndarray) -> np.ndarray:
 
 
 def _map_panel(counts: np.ndarray, colouring: str) -> Panel:
-    across, up = _cell_edges(_MAP_DIMENSIONS), _cell_edges(counts)
+    across, up = _cell_edges(MAP_DIMENSIONS), _cell_edges(counts)
     low, high = (0, 1) if colouring == "max_weight" else (exact.POSTERIOR_ERROR, 2)
     border = np.geomspace(up[0], up[-1], 50)
     hover = "d ≈ %{x:.0f}, B ≈ %{y:,.0f}: %{z}<extra></extra>"
@@ -166,7 +176,7 @@ def _rate_panel(rates: np.ndarray) -> Panel:
 
 
 def _error_panel() -> Panel:
-    x = _ERROR_DIMENSIONS
+    x = ERROR_DIMENSIONS
     traces = {
         "prior": level("prior mean", fig.DATA, x, exact.PRIOR_ERROR, width=5, opacity=0.5),
         "seen": level("y itself", fig.RESAMPLING, x, exact.OBSERVATION_ERROR, dash="dash"),

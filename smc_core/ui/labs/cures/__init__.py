@@ -2,9 +2,20 @@
 
 from smc_core.models.ring import METHODS, LinearRing, Lorenz96, ring_filter
 from smc_core.ui.labs.cures.inputs import choose_contest, choose_method
+from smc_core.ui.labs.cures.scripts import errors_script, map_script, race_script
 from smc_core.ui.labs.cures.shows import error_map, race, watch
 
-__all__ = ["choose_contest", "choose_method", "error_map", "race", "warm_up", "watch"]
+__all__ = [
+    "choose_contest",
+    "choose_method",
+    "error_map",
+    "errors_script",
+    "map_script",
+    "race",
+    "race_script",
+    "warm_up",
+    "watch",
+]
 
 
 def warm_up() -> None:

@@ -1,6 +1,6 @@
 """What every view of the ring starts from: settings, data, the truth and five filters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,7 +23,7 @@ COLORS = dict(
     zip(NAMES, (fig.FLAWED, fig.RESAMPLING, "#8470d8", fig.ESTIMATE, "#56b4e9"), strict=True)
 )
 _BYTES_PER_SITE = 150  # one particle of each of the five filters, with temporaries
-_REFERENCE = {"method": "enkf", "n_particles": 1000, "radius": 8, "seed": child_seed(0, 2)}
+REFERENCE = {"method": "enkf", "n_particles": 1000, "radius": 8, "seed": child_seed(0, 2)}
 
 
 class Truth(NamedTuple):
@@ -56,6 +56,11 @@ class Contest:
         """What the truth's estimate is called."""
         return "exact Kalman filter" if isinstance(self.ring, LinearRing) else "reference run"
 
+    def heat(self, n_sites: int) -> "Contest":
+        """A small ring runs for longer, so that its errors are averaged over as many numbers."""
+        n_steps = max(self.n_steps, 2000 // n_sites)
+        return replace(self, ring=replace(self.ring, n_sites=n_sites), n_steps=n_steps)
+
     def particles(self, method: str) -> int:
         if not self.equal_cost:
             return self.budget
@@ -71,6 +76,10 @@ class Contest:
             seed=self.seed if seed is None else seed,
             **self.options.get(method, {}),
         )
+
+
+def entrant(method: str, n_particles: int) -> str:
+    return f"{NAMES[method]}, N = {n_particles:,}"
 
 
 def method_line(method: str, named: bool = True, **options: Any) -> Trace:
@@ -92,5 +101,5 @@ def settled(errors: np.ndarray) -> float:
 @remembered
 def _truth(ring: Ring, n_steps: int, data_seed: int) -> Truth:
     states, y = ring.simulate(n_steps, child_seed(data_seed, 0))
-    best = ring.exact(y) if isinstance(ring, LinearRing) else ring_filter(ring, y, **_REFERENCE)
+    best = ring.exact(y) if isinstance(ring, LinearRing) else ring_filter(ring, y, **REFERENCE)
     return Truth(states, y, best.means, best.variances)

@@ -1,6 +1,5 @@
 """Five filters on the ring: through time, across dimensions, and site by site."""
 
-from dataclasses import replace
 from time import thread_time
 from typing import Any
 
@@ -13,6 +12,7 @@ from smc_core.ui.labs.cures.field import (
     COLORS,
     NAMES,
     Contest,
+    entrant,
     method_line,
     settled,
     squared_errors,
@@ -44,7 +44,9 @@ def watch(contest: Contest, shown: str) -> Show:
         reach = np.sqrt(truth.variances[step]) * np.array([[-2], [2]])
         frame = Frame(_watch_caption(contest, runs, ratios), cursor=step + 1)
         frame.position = f"step {step + 1} of {contest.n_steps}"
-        frame.stats = {_entrant(name, runs[name]): f"{ratios[name]:.2f}×" for name in runs}
+        frame.stats = {
+            entrant(name, run.n_particles): f"{ratios[name]:.2f}×" for name, run in runs.items()
+        }
         frame.replace = {
             "field.particles": {
                 "x": np.tile(np.r_[sites + 1, np.nan], _DRAWN_PARTICLES),
@@ -65,9 +67,7 @@ def race(contest: Contest) -> Show:
     sizes = [*(size for size in _SIZES if size < contest.ring.n_sites), contest.ring.n_sites]
     yield Scene(_race_panels(contest, sizes), "fill", len(sizes))
     for size in sizes:
-        # A small ring runs for longer, so that its errors are averaged over as many numbers.
-        n_steps = max(contest.n_steps, 2000 // size)
-        heat = replace(contest, ring=replace(contest.ring, n_sites=size), n_steps=n_steps)
+        heat = contest.heat(size)
         truth = heat.truth
         results = parallel_map(_timed, [heat.start(method) for method in NAMES])
         best = settled(squared_errors(truth.means, truth.states))
@@ -79,8 +79,9 @@ def race(contest: Contest) -> Show:
             frame.extend[f"error.{name}"] = {"x": [size], "y": [error]}
             frame.extend[f"distance.{name}"] = {"x": [size], "y": [distance]}
             ratios[name] = error / best
-            milliseconds = 1e3 * seconds / n_steps
-            frame.stats[_entrant(name, run)] = f"{ratios[name]:.2f}× in {milliseconds:.1f} ms"
+            milliseconds = 1e3 * seconds / heat.n_steps
+            score = f"{ratios[name]:.2f}× in {milliseconds:.1f} ms"
+            frame.stats[entrant(name, run.n_particles)] = score
         winner = min(ratios, key=ratios.__getitem__)
         frame.caption = (
             f"On {size:,} sites the bootstrap filter's error is **{ratios['bootstrap']:.1f} "
@@ -134,10 +135,6 @@ def error_map(contest: Contest, methods: list[str], repeats: int) -> Show:
 def _timed(run: RingRun) -> tuple[RingRun, float]:
     started = thread_time()
     return run.advance(), thread_time() - started
-
-
-def _entrant(method: str, run: RingRun) -> str:
-    return f"{NAMES[method]}, N = {run.n_particles:,}"
 
 
 def _watch_caption(contest: Contest, runs: dict[str, RingRun], ratios: dict[str, float]) -> str:

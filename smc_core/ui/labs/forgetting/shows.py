@@ -11,14 +11,14 @@ from smc_core.models.series import forgetting
 from smc_core.ui import figures as fig
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
 
+STRETCHES = 4  # Γ and ρ are the worst over stretches of the series, so it runs on past the picture
 _SECOND, _BOUND = fig.RESAMPLING, "#8470d8"
 _MERGED, _FLOOR = 0.01, 1e-6
 _BATCHES, _BINS, _EARLY_STEPS = 20, 40, 20
 
 
 def two_starts(model: CategoricalHMM, n_steps: int, data_seed: int) -> Show:
-    # Γ and ρ are the worst over stretches of the series, so it runs on past the picture.
-    y = model.simulate(4 * n_steps, data_seed)[1]
+    y = model.simulate(STRETCHES * n_steps, data_seed)[1]
     mixing = forgetting.mixing(model, y, n_steps)
     known = np.eye(len(model.start))[:, None]
     filters = np.concatenate([known, forgetting.filters_from_each_state(model, y[:n_steps])], 1)

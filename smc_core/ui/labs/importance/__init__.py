@@ -4,9 +4,20 @@ from smc_core.models.importance import TARGETS, Problem, student
 from smc_core.ui.labs.importance.draws import draw_once
 from smc_core.ui.labs.importance.inputs import choose_problem, offer_examples
 from smc_core.ui.labs.importance.rate import error_rate
+from smc_core.ui.labs.importance.scripts import draw_script, rate_script, walk_script
 from smc_core.ui.labs.importance.walks import walks
 
-__all__ = ["choose_problem", "draw_once", "error_rate", "offer_examples", "walks", "warm_up"]
+__all__ = [
+    "choose_problem",
+    "draw_once",
+    "draw_script",
+    "error_rate",
+    "offer_examples",
+    "rate_script",
+    "walk_script",
+    "walks",
+    "warm_up",
+]
 
 
 def warm_up() -> None:

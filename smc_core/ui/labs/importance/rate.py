@@ -29,7 +29,9 @@ def error_rate(problem: Problem, n_draws: int, repeats: int, seed: int) -> Show:
 
     def task(seed: np.random.SeedSequence) -> tuple[np.ndarray, float, float]:
         sample = importance_sample(problem, n_draws, seed)
-        rival = importance_sample(direct, n_draws, child_seed(seed, 0))
+        rival = (
+            sample if is_plain(problem) else importance_sample(direct, n_draws, child_seed(seed, 0))
+        )
         estimates = np.array([rival.plain, sample.plain, sample.normalised])[:, counts - 1]
         return estimates - problem.truth, sample.ess[-1] / n_draws, pareto_k(sample.log_weights)
 

@@ -20,7 +20,9 @@ _ARMS = {"Without ancestor sampling": fig.FLAWED, "With ancestor sampling": fig.
 _PATHS, _STEPS = 8, 120
 
 
-def ancestor_sampling(problem: Problem, n_particles: int, seed: int, watched: str) -> Show:
+def ancestor_sampling(
+    problem: Problem, n_particles: int, seed: int, watched: str, most_draws: int
+) -> Show:
     checkpoint("Starting the chains")
     options: dict[str, Any] = {"n_particles": n_particles, "n_chains": N_CHAINS, "seed": seed}
     arms = {
@@ -33,7 +35,7 @@ def ancestor_sampling(problem: Problem, n_particles: int, seed: int, watched: st
     steps, extent, heights = fig.spaced(n_steps, _STEPS), drawing.Extent(), drawing.Extent(0)
     recent: deque[np.ndarray] = deque(maxlen=_PATHS)
     caption, stats = "Warming up.", scoreboard(arms, {})
-    for _, posteriors in in_step(arms):
+    for _, posteriors in in_step(arms, most_draws):
         recent.append(np.array([chains.paths[0].ravel()[steps] for chains in arms.values()]))
         changes: drawing.Changes = {}
         for k, paths in enumerate(np.moveaxis(recent, 1, 0)):

@@ -20,12 +20,14 @@ Posteriors = dict[str, mcmc.Posterior]
 
 N_CHAINS = 2
 _WORK = 1e7  # microseconds, for all the arms
-_DRAWS = 400, 12_000
+_FEWEST_DRAWS = 400
 _EXACT_WORK = 12_000  # for one exact likelihood
 _TELLING_NOISE = 1.6
 
 
-def particle_counts(problem: Problem, options: dict[str, Any], watched: str) -> Show:
+def particle_counts(
+    problem: Problem, options: dict[str, Any], watched: str, most_draws: int
+) -> Show:
     checkpoint("Starting the chains")
     target, exact = problem.target(), exact_target(problem.build)
     options = {**options, "n_chains": N_CHAINS}
@@ -33,20 +35,28 @@ def particle_counts(problem: Problem, options: dict[str, Any], watched: str) -> 
     if exact and exact.work < _EXACT_WORK:
         arms["Exact likelihood"] = mcmc.Chains(exact, **options)
 
-    def explain(posteriors: Posteriors, _: Marginal | None) -> str:
+    def explain(posteriors: Posteriors, _: Marginal | None) -> Frame:
         noises = [f"{own.noise.level:.2g}" for own in posteriors.values() if own.noise]
-        accepted = [f"{own.acceptance:.0%}" for own in posteriors.values()]
         text = (
             "All of these have the same posterior in the long run. N sets only how long that is: "
-            f"the noise of log Ẑ is {', '.join(noises)}, and they accept {', '.join(accepted)}."
+            f"the noise of log Ẑ is {', '.join(noises)}."
         )
         flawed = [name for name, own in posteriors.items() if distrusted(own)]
-        return f"{text} **Do not trust {' or '.join(flawed)}.**" if flawed else text
+        text += f" **Do not trust {' or '.join(flawed)}.**" if flawed else ""
+        return Frame(
+            text,
+            {
+                f"accepted at {name}": f"{posteriors[name].acceptance:.0%}"
+                for name in ("N = 5", "N = 500")
+            },
+        )
 
-    yield from _side_by_side(problem, arms, watched, explain)
+    yield from _side_by_side(problem, arms, watched, most_draws, explain)
 
 
-def tempting_mistake(problem: Problem, options: dict[str, Any], watched: str) -> Show:
+def tempting_mistake(
+    problem: Problem, options: dict[str, Any], watched: str, most_draws: int
+) -> Show:
     """Unless N is given, it is small enough for the mistake to show."""
     checkpoint("Choosing the number of particles")
     target, options = problem.target(), {**options, "n_chains": N_CHAINS}
@@ -59,26 +69,29 @@ def tempting_mistake(problem: Problem, options: dict[str, Any], watched: str) ->
         "Wrong: estimate it afresh": mcmc.Chains(target, **options, sampler="re-estimate"),
     }
 
-    def explain(posteriors: Posteriors, exact: Marginal | None) -> str:
+    def explain(posteriors: Posteriors, exact: Marginal | None) -> Frame:
         right, wrong = (own.summary[watched].sd for own in posteriors.values())
-        truth = f" The exact value is {figure(exact.sd, exact.sd / 3)}." if exact else ""
-        return (
+        spreads = {"s.d., kept": right, "s.d., afresh": wrong}
+        spreads |= {"exact s.d.": exact.sd} if exact else {}
+        return Frame(
             "Estimating the current state afresh never sticks, and **samples the wrong "
-            f"distribution**. With N = {options['n_particles']:,} it gives {label(watched)} an "
-            f"s.d. of {figure(wrong, wrong / 3)}, against {figure(right, wrong / 3)} when the "
-            f"estimate is kept.{truth} The error grows with the noise of log Ẑ."
+            f"distribution**. With N = {options['n_particles']:,} it spreads {label(watched)} "
+            f"{wrong / (right or np.nan):.2f} times as widely as when the estimate is kept. The "
+            "error grows with the noise of log Ẑ.",
+            {name: figure(sd, wrong / 3) for name, sd in spreads.items()},
         )
 
-    yield from _side_by_side(problem, arms, watched, explain)
+    yield from _side_by_side(problem, arms, watched, most_draws, explain)
 
 
-def in_step(arms: Arms) -> Iterator[tuple[int, Posteriors]]:
+def in_step(arms: Arms, most_draws: int) -> Iterator[tuple[int, Posteriors]]:
     """Run the arms to one length. Gives that length and, when newly judged, their posteriors."""
 
     def work() -> float:
         return sum(chains.work for chains in arms.values())
 
-    n_draws, length, latest, last = int(np.clip(_WORK / work(), *_DRAWS)), 0, None, False
+    n_draws = int(min(max(_WORK / work(), _FEWEST_DRAWS), most_draws))
+    length, latest, last = 0, None, False
     while not last:
         slowest = max(arms.values(), key=lambda chains: chains.warm_up)
         count = min(stride(length, work()), slowest.warm_up + n_draws - length)
@@ -104,7 +117,8 @@ def _side_by_side(
     problem: Problem,
     arms: Arms,
     watched: str,
-    explain: Callable[[Posteriors, Marginal | None], str],
+    most_draws: int,
+    explain: Callable[[Posteriors, Marginal | None], Frame],
 ) -> Show:
     width, column = 12 // len(arms), problem.names.index(watched)
     text, exact_name = (
@@ -121,13 +135,14 @@ def _side_by_side(
     yield Scene(panels, rate=RATE, label="earlier")
 
     extent, caption, stats = drawing.Extent(), "Warming up.", scoreboard(arms, {})
-    for end, posteriors in in_step(arms):
+    for end, posteriors in in_step(arms, most_draws):
         changes: drawing.Changes = {}
         if posteriors:
             known = reference(problem.build)
             exact = known.marginals[watched] if known else None
             extent.cover(np.hstack([own.draws[watched] for own in posteriors.values()]), exact)
-            caption, stats = explain(posteriors, exact), scoreboard(arms, posteriors)
+            finding = explain(posteriors, exact)
+            caption, stats = finding.caption, scoreboard(arms, posteriors) | finding.stats
             for k, own in enumerate(posteriors.values()):
                 changes |= drawing.draw_posterior(
                     f"posterior{k}", own.draws[watched], extent.ends, exact, distrusted(own)

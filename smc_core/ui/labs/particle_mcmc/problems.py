@@ -7,16 +7,16 @@ from typing import Any
 
 import streamlit as st
 
-from smc_core import mcmc
+from smc_core import BosonLikelihood, mcmc
+from smc_core.models.boson.posterior import boson_parameters, boson_target
 from smc_core.models.network import posterior as network
 from smc_core.models.series import series_target
 from smc_core.models.series.parameters import parameters_of, usually_free, values_of
 from smc_core.models.series.posterior import has_paths
 from smc_core.ui import controls, settings
-from smc_core.ui.graph_input import graph_input
-from smc_core.ui.labs import filters
+from smc_core.ui.labs import boson, filters, networks
 from smc_core.ui.labs.filters.inputs import METHODS as FILTERS
-from smc_core.ui.labs.particle_mcmc.inputs import choose_priors, label
+from smc_core.ui.labs.particle_mcmc.inputs import choose_priors
 
 _EXACT = {"exact": "Exact (plain Metropolis-Hastings)"}
 _NETWORK_METHODS = {
@@ -43,7 +43,7 @@ class Problem:
 
 def choose_problem(editor_box: Any, needs: str = "") -> Problem:
     """A view that `needs` "paths" gets a series, and one that needs "noise" gets an estimator."""
-    kinds = {"series": "A series", "network": "A network"}
+    kinds = {"series": "A series", "network": "A network", "boson": "A point pattern"}
     kind = "series"
     if needs != "paths":
         kind = controls.choice("Problem", "problem", kinds, help="The data, and their model.")
@@ -62,7 +62,8 @@ def choose_problem(editor_box: Any, needs: str = "") -> Problem:
     with menus:
         if kind == "series":
             return _series(*folds, choose_method)
-        return _network(*folds, choose_method, editor_box)
+        choose = _network if kind == "network" else _pattern
+        return choose(*folds, choose_method, editor_box)
 
 
 def _series(fixed_box: Any, prior_box: Any, choose_method: Callable[..., str]) -> Problem:
@@ -82,13 +83,28 @@ def _series(fixed_box: Any, prior_box: Any, choose_method: Callable[..., str]) -
 def _network(
     fixed_box: Any, prior_box: Any, choose_method: Callable[..., str], editor_box: Any
 ) -> Problem:
-    graph = graph_input(editor_box)
-    priors = choose_priors(network.PARAMETERS, ["p"], prior_box)
+    chosen = networks.choose_problem(editor_box, fixed_box, fixed_box)
+    priors, theta = choose_priors(network.PARAMETERS, ["p"], prior_box), chosen.theta._asdict()
+    build = partial(network.network_target, chosen.graph, **_split(theta, priors))
+    truth = theta if chosen.grown else {}
+    return Problem(build, choose_method(_NETWORK_METHODS), list(priors), truth)
+
+
+def _pattern(
+    fixed_box: Any, prior_box: Any, choose_method: Callable[..., str], editor_box: Any
+) -> Problem:
+    pattern = boson.choose_pattern(fixed_box)
+    boson.edit_pattern(pattern, editor_box)
     with fixed_box:
-        fixed = {
-            name: controls.slider(label(name), name, 0.0, 1.0, value, 0.01, help="Held fixed.")
-            for name, value in {"p": 0.66, **network.THESIS_FIXED}.items()
-            if name not in priors
-        }
-    build = partial(network.network_target, graph, fixed=fixed, priors=priors)
-    return Problem(build, choose_method(_NETWORK_METHODS), list(priors), {})
+        values = boson.choose_model(pattern, fixed_box).theta(pattern.window)
+    data = pattern.points, pattern.window
+    parameters = boson_parameters(BosonLikelihood(*data, pattern.family))
+    priors = choose_priors(parameters, ["alpha", "scale"], prior_box)
+    build = partial(boson_target, *data, family=pattern.family, **_split(values, priors))
+    truth = pattern.truth.theta(pattern.window) if pattern.truth else {}
+    return Problem(build, choose_method({"guided": "Guided", **_EXACT}), list(priors), truth)
+
+
+def _split(values: dict[str, float], priors: dict[str, mcmc.Prior]) -> dict[str, Any]:
+    fixed = {name: value for name, value in values.items() if name not in priors}
+    return {"fixed": fixed, "priors": priors}

@@ -14,12 +14,16 @@ from smc_core.ui.labs.resampling.inputs import COLORS, NAMES
 from smc_core.ui.labs.resampling.schemes import HEIGHT, INK
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
 
-_STEPPED_ROUNDS = 6
+STEPPED_ROUNDS = 6
 _PHASES = ("resample", "move", "weight")
 
 
+def families(weights: np.ndarray, precision: float, n_rounds: int) -> Families:
+    return Families(weights, float(precision), 1.2 * np.sin(np.arange(n_rounds + 1) / 2))
+
+
 def _run(weights: np.ndarray, precision: float, n_rounds: int, scheme: str, seed: int) -> Run:
-    model = Families(weights, float(precision), 1.2 * np.sin(np.arange(n_rounds + 1) / 2))
+    model = families(weights, precision, n_rounds)
     return Run(model, len(weights), seed=seed, scheme=scheme, threshold=1, ancestry=True).advance(1)
 
 
@@ -66,7 +70,7 @@ def rounds(weights: np.ndarray, precision: float, n_rounds: int, seed: int) -> S
 
 
 def step_by_step(weights: np.ndarray, precision: float, scheme: str, seed: int) -> Show:
-    run = _run(weights, precision, _STEPPED_ROUNDS, scheme, seed)
+    run = _run(weights, precision, STEPPED_ROUNDS, scheme, seed)
     frames = list(_phases(run))
     places = [frame.extend["history.dots"]["y"] for frame in frames]
     panels = _stepping_panels(run.model, fig.padded(*places, run.model.y, margin=0.1))

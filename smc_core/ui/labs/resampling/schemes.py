@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from smc_core.engine.repeats import generator
+from smc_core.engine.repeats import child_seed, generator
 from smc_core.models.offspring import METHODS, Brood, brood, exact_variances, measured_variances
 from smc_core.ui import figures as fig
 from smc_core.ui.labs.resampling.inputs import COLORS, NAMES
@@ -12,18 +12,19 @@ from smc_core.ui.scenes import Frame, Panel, Scene, Show
 
 HEIGHT = 315
 INK = "#15181d"  # on the particles' colours, in either theme
-_ROUNDS = np.r_[1:9, 12, 20, 30, 50, 100, 200, 300, 500, 1000, 2000, 3000, 5000]
+ROUNDS = np.r_[1:9, 12, 20, 30, 50, 100, 200, 300, 500, 1000, 2000, 3000, 5000]
 _ROWS = np.arange(len(METHODS))
 _HALF_ROW = 0.3
 
 
 def side_by_side(weights: np.ndarray, n_children: int, seed: int) -> Show:
     exact = np.array([exact_variances(weights, method, n_children) for method in METHODS])
-    yield Scene(_panels(weights, n_children, exact), n_frames=len(_ROUNDS), rate=2)
-    rng, totals, before = generator(seed), np.zeros(exact.shape), 0
-    for done in _ROUNDS.tolist():
-        broods = [brood(weights, method, n_children, rng) for method in METHODS]
-        for total, method, children in zip(totals, METHODS, broods, strict=True):
+    yield Scene(_panels(weights, n_children, exact), n_frames=len(ROUNDS), rate=2)
+    rngs = {method: generator(child_seed(seed, k)) for k, method in enumerate(METHODS)}
+    totals, before = np.zeros(exact.shape), 0
+    for done in ROUNDS.tolist():
+        broods = [brood(weights, method, n_children, rng) for method, rng in rngs.items()]
+        for total, (method, rng), children in zip(totals, rngs.items(), broods, strict=True):
             inherited = np.bincount(children.parents, children.weights, len(weights))
             total += (n_children * (inherited - weights)) ** 2
             if unseen := done - before - 1:
@@ -40,7 +41,7 @@ def side_by_side(weights: np.ndarray, n_children: int, seed: int) -> Show:
             method: f"{noise.sum():.2f}" for method, noise in zip(METHODS, measured, strict=True)
         }
         caption = _story(weights, broods, n_children, done)
-        yield Frame(caption, stats, replace, position=f"round {done:,} of {_ROUNDS[-1]:,}")
+        yield Frame(caption, stats, replace, position=f"round {done:,} of {ROUNDS[-1]:,}")
 
 
 def _story(weights: np.ndarray, broods: list[Brood], n_children: int, done: int) -> str:

@@ -89,6 +89,10 @@ def tempering_race(setup: Setup, rivals: Sequence[str], repeats: int) -> Show:
             spreads[name] = float(np.sqrt(np.mean(errors**2)) if truth else errors.std())
         misses[name] = float(distances.mean())
         stats = {_NAMES[entrant]: f"± {value:.2g}" for entrant, value in spreads.items()}
+        if has_modes and "mcmc" in misses:
+            stats |= {
+                f"misplaced, {_NAMES[who]}": f"{misses[who]:.0%}" for who in ("yours", "mcmc")
+            }
         caption = _story(spreads, misses, n_moves, bool(truth), has_modes)
         yield Frame(caption, stats, changes, position=f"{place + 1} of {len(samplers)} entrants")
 

@@ -16,7 +16,14 @@ from smc_core.ui.labs.tempering.inputs import Problem, Setup
 from smc_core.ui.labs.tempering.pictures import picture_of
 from smc_core.ui.repeat_study import repeat_study
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
-from smc_core.ui.schedule_editor import ROOT, snapshots, stage_axis, stage_panels, verdict
+from smc_core.ui.schedule_editor import (
+    ROOT,
+    snapshots,
+    stage_axis,
+    stage_panels,
+    variance_shares,
+    verdict,
+)
 from smc_core.ui.streams import remembered
 
 _SMALL: dict[str, Any] = {"width": 3, "height": 98}
@@ -65,7 +72,7 @@ def tempering_run(setup: Setup) -> Show:
         )
     spread = float(run.variances.sum()) ** 0.5
     stats["predicted s.d."] = f"{spread:.2g}" if spread < 1 else "over 1"
-    stats["moves"] = f"{setup.n_particles * sampler.moves * (run.step - 1):,}"
+    stats["worst stage's share"] = f"{variance_shares(run).max():.0%}"
     if doubtful := spread > 0.5:
         caption += " With so much variance, most runs come out too low."
     for frame in frames:
