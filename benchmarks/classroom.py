@@ -1,13 +1,10 @@
 """A class on one server, on loopback: how fast sliders are answered, and how memory holds.
 
-python benchmarks/classroom.py [--visitors 30] [--minutes 15]
-
 Thirty browsers do not fit beside the server on two cores. So each visitor is a client that speaks
 Streamlit's protocol as the player does: it keeps frames buffered, moves a slider every few seconds,
 and now and then goes to another lab. One more visitor runs the heaviest jobs throughout.
 """
 
-import argparse
 import asyncio
 import json
 import random
@@ -15,7 +12,6 @@ from collections import defaultdict
 from itertools import count
 from time import monotonic
 
-import harness
 import numpy as np
 import psutil
 import websockets
@@ -24,7 +20,8 @@ from streamlit.proto.Alert_pb2 import Alert
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-PAGES = sorted(path.stem for path in (harness.ROOT / "pages").glob("*.py"))
+from benchmarks.harness import PAGES, report
+
 HEAVIEST = "filters?view=repeat&model=change&method=dpf&n=100000&steps=100000&repeats=10000"
 THINKING_SECONDS = (4, 16)
 MOVES_A_VISIT = 8
@@ -164,19 +161,21 @@ async def lecture(address, visitors, minutes):
     everything = [time for page in times.values() for time in page]
     for page, seconds in {**dict(sorted(times.items())), "all": everything}.items():
         middle, tail = np.quantile(seconds, [0.5, 0.95])
-        print(
+        report(
+            tail <= 1 if page == "all" else None,
             f"{page:18} {len(seconds):5} moves, median {middle:.2f} s, 95% in {tail:.2f} s, "
-            f"{np.mean(np.array(seconds) < 1):.1%} within 1 s"
+            f"{np.mean(np.array(seconds) < 1):.1%} within 1 s",
         )
     fifths = ", ".join(f"{part.mean():.0f}" for part in np.array_split(memory, 5))
-    print(f"Memory by fifths of the run: {fifths} MB; peak {max(memory):.0f} MB (target 2,048)")
-    print(f"{len(faults)} errors", *sorted(set(faults)), sep="\n")
+    peak = max(memory)
+    report(peak < 2048, f"memory by fifths of the run: {fifths} MB; peak {peak:.0f} (target 2,048)")
+    report(not faults, f"{len(faults)} errors {sorted(set(faults)) or ''}")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--visitors", type=int, default=30)
-    parser.add_argument("--minutes", type=float, default=15)
-    arguments = parser.parse_args()
+def load(shared, visitors=30, minutes=15):
+    """Thirty visitors for 15 minutes. 95% of slider moves must be answered within a second."""
     with serving() as address:
-        asyncio.run(lecture(address, arguments.visitors, arguments.minutes))
+        asyncio.run(lecture(address, visitors, minutes))
+
+
+PARTS = [load]

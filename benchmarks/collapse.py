@@ -1,19 +1,12 @@
-"""Weight collapse, its cures and forgetting: each figure beside its target.
+"""Weight collapse, its cures and forgetting: each figure beside its target."""
 
-    python benchmarks/collapse.py [SHARED] [--only PART ...]
-
-SHARED is a folder that holds reference/values.json. Without it the references are not printed.
-"""
-
-import argparse
-import json
-from pathlib import Path
 from statistics import median
 
 import numpy as np
-from harness import timed
+from driving import Lab, chromium, serving
 
 import smc_core as smc
+from benchmarks.harness import references, report, timed
 from smc_core.models.collapse import Spectrum, diagnose, particles_needed, power_law
 from smc_core.models.collapse.needed import predicted_log10_count
 from smc_core.models.ring import METHODS, LinearRing, Lorenz96, particles_for_cost, ring_filter
@@ -35,16 +28,13 @@ WATCH_CLICK = """() => {
 
 
 def values(shared):
-    references = {}
-    if shared:
-        table = json.loads((shared / "reference/values.json").read_text("utf-8"))
-        references = {row["dimension"]: row for row in table["collapse_with_1000_particles"]}
-    for dimension in (10, 30, 100, 1000):
-        largest = smc.weight_collapse(dimension, 1000, repeats=100_000).max_weight
+    """1,000 particles and 100,000 repeats. The references are simulations too."""
+    for row in references(shared, "collapse_with_1000_particles"):
+        largest = smc.weight_collapse(row["dimension"], 1000, repeats=100_000).max_weight
         for name, sample in (("mean_max_weight", largest), ("chance_above_half", largest > 0.5)):
-            error, target = sample.std() / len(sample) ** 0.5, references.get(dimension, {})
-            print(f"d = {dimension}: {name} {sample.mean():.4f} ± {error:.4f}", end="")
-            print(f" (reference {target[name]})" if target else "")
+            error = sample.std() / len(sample) ** 0.5
+            found = f"{sample.mean():.4f} ± {error:.4f} (listed {row[name]})"
+            report(abs(sample.mean() - row[name]) < 0.01, f"d = {row['dimension']}: {name} {found}")
 
 
 def in_numpy(dimension, explicit):
@@ -61,17 +51,18 @@ def in_numpy(dimension, explicit):
 
 
 def speed(shared):
+    """1,000 repeats of 1,000 particles."""
     smc.weight_collapse(2, 2)
     for d in (1, 2, 3, 100, 10**6, 10**12):
-        ours = timed(lambda d=d: smc.weight_collapse(d, 1000), 9)[0]
-        theirs = timed(lambda d=d: in_numpy(d, False), 3)[0]
-        print(f"d = {d:,}: {1e3 * ours:.1f} ms (target 100); NumPy's χ² {1e3 * theirs:.0f} ms")
-    print(f"explicit particles in NumPy at d = 100: {timed(lambda: in_numpy(100, True))[0]:.2f} s")
+        ours = 1e3 * timed(lambda d=d: smc.weight_collapse(d, 1000), 9)[0]
+        theirs = 1e3 * timed(lambda d=d: in_numpy(d, False), 3)[0]
+        report(ours < 100, f"d = {d:,}: {ours:.1f} ms (target 100); NumPy's χ² {theirs:.0f} ms")
+    explicit = timed(lambda: in_numpy(100, True))[0]
+    report(None, f"explicit particles in NumPy at d = 100: {explicit:.2f} s")
 
 
 def phase_map(shared):
-    from driving import Lab, chromium, serving
-
+    """The 20 × 20 map in Chromium, from the click."""
     with serving() as address, chromium() as browser:
         lab = Lab(browser, address).open("collapse?view=figure").ready()
         times = []
@@ -85,19 +76,22 @@ def phase_map(shared):
     for name, target, sample in zip(
         ("first picture", "complete"), (0.5, 5), np.transpose(times), strict=True
     ):
-        print(f"{name}: median {median(sample):.2f} s, worst {max(sample):.2f} (target {target})")
+        times = f"median {median(sample):.2f} s, worst {max(sample):.2f}"
+        report(median(sample) <= target, f"{name}: {times} (target {target})")
 
 
 def needed(shared):
+    """The particles needed, measured and by the formula."""
     priors = {f"prototype, d = {d}": Spectrum.flat(d) for d in (10, 20, 30, 40, 50)}
     priors["3 directions of variance 100"] = Spectrum.of([100] * 3)
     priors["2,000 of variance 0.01"] = Spectrum.of([0.01] * 2000)
     for name, spectrum in priors.items():
         measured = particles_needed(spectrum, budget=500_000_000)
-        print(f"{name}: {measured}, formula {10 ** predicted_log10_count(spectrum):,.0f}")
+        report(None, f"{name}: {measured}, formula {10 ** predicted_log10_count(spectrum):,.0f}")
 
 
 def ensembles(shared):
+    """τ² from 400 Gaussian ensembles of 20 members."""
     rng = np.random.default_rng(0)
     priors = {
         "1,000 of variance 1": np.ones(1000),
@@ -110,11 +104,12 @@ def ensembles(shared):
         estimates, errors, naive = np.array([one[:3] for one in found]).T / true.tau_squared
         covered = np.mean(abs(estimates - 1) < 3 * errors)
         counts = [predicted_log10_count(one.spectrum) for one in found]
-        print(
+        report(
+            None,
             f"{name}: τ²/truth {estimates.mean():.3f} ± {estimates.std() / 20:.3f}, "
             f"naive {naive.mean():.1f}, within 3 s.e. {covered:.0%}, "
             f"log10 count {np.mean(counts):.1f} ± {np.std(counts):.1f} "
-            f"(true {predicted_log10_count(true):.1f})"
+            f"(true {predicted_log10_count(true):.1f})",
         )
 
 
@@ -130,47 +125,44 @@ def race(ring, method, equal_cost, number):
 
 
 def rings(shared):
-    print("target: tempering and block at most 1.25 on the linear ring, with 500 particles")
+    """200 sites. Tempering and the block filter must be within 25% of Kalman's error."""
     for ring, equal in ((LinearRing(200), False), (LinearRing(200), True), (Lorenz96(200), True)):
-        print(type(ring).__name__, "at the cost of 500" if equal else "with 500 particles")
+        report(
+            None, f"{type(ring).__name__}, {'at the cost of' if equal else 'with'} 500 particles"
+        )
         for method in METHODS:
             errors, counts, times = np.transpose(
                 [race(ring, method, equal, number) for number in range(DATA_SETS)]
             )
-            print(
+            report(
+                errors.max() <= 1.25 if method in ("tempering", "block") and not equal else None,
                 f"  {method}: mean {errors.mean():.3f}, worst {errors.max():.3f}, "
-                f"N = {median(counts):.0f}, {median(times):.2f} ms an observation"
+                f"N = {median(counts):.0f}, {median(times):.2f} ms an observation",
             )
 
 
 def forgetting(shared):
+    """The lab's sticky chain, over 10,000 steps."""
     sticky = np.full((3, 3), 0.03) + 0.91 * np.eye(3)
     emission = [[0.5, 0.3, 0.2], [0.25, 0.5, 0.25], [0.2, 0.3, 0.5]]
     model = smc.CategoricalHMM(np.ones(3) / 3, sticky, emission)
     y = model.simulate(10_000, seed=1)[1]
     alone = single_particle_error(model, y)
-    print(f"Γ and ρ, 10,000 steps and 50 lags: {timed(lambda: mixing(model, y, 50), 3)[0]:.2f} s")
+    report(
+        None,
+        f"Γ and ρ, 10,000 steps and 50 lags: {timed(lambda: mixing(model, y, 50), 3)[0]:.2f} s",
+    )
     unsampled = long_run(model, y, repeats=400, threshold=0)
     seconds, kept = timed(lambda: long_run(model, y, repeats=400))
-    print(f"400 filters of 100 particles: {seconds:.2f} s")
+    report(None, f"400 filters of 100 particles: {seconds:.2f} s")
     for end in (100, 1000, 10_000):
         half = slice(end // 2, end)
-        print(
+        report(
+            None,
             f"to step {end}: error {kept.errors[:, half].mean():.3f}, without resampling "
             f"{unsampled.errors[:, half].mean():.3f}, one particle {alone[half].mean():.3f}, "
-            f"variance of log Ẑ {kept.log_ratios[:, end - 1].var():.2f}"
+            f"variance of log Ẑ {kept.log_ratios[:, end - 1].var():.2f}",
         )
 
 
-PARTS = {
-    part.__name__: part for part in (values, speed, phase_map, needed, ensembles, rings, forgetting)
-}
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shared", nargs="?", type=Path)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    arguments = parser.parse_args()
-    for name in arguments.only:
-        print(f"\n{name}", flush=True)
-        PARTS[name](arguments.shared)
+PARTS = [values, speed, phase_map, needed, ensembles, rings, forgetting]

@@ -1,15 +1,29 @@
-"""What the benchmarks share: a timer, and a way to run a peer in its own environment."""
+"""What the benchmarks share: measuring, reporting, and running a peer in its own environment."""
 
 import json
 import subprocess
-import sys
 import tempfile
+import tracemalloc
+import venv
 from pathlib import Path
 from statistics import median
 from time import perf_counter
 
 ROOT = Path(__file__).parents[1]
-sys.path += [str(ROOT), str(ROOT / "tests")]
+PAGES = sorted(path.stem for path in (ROOT / "pages").glob("*.py"))
+PEERS = {
+    "particles": ["particles"],
+    "jax": ["jax", "blackjax"],
+    "permanents": ["qc-permanent", "thewalrus"],
+}
+missed = []
+
+
+def report(met, text):
+    """One line of results. `met` is None where there is no target."""
+    if met is not None and not met:
+        missed.append(text)
+    print(f"{'' if met is None else 'ok' if met else 'MISSED':6} {text}", flush=True)
 
 
 def timed(task, repeats=1):
@@ -22,11 +36,29 @@ def timed(task, repeats=1):
     return median(times), result
 
 
-def ask_peer(python, script, **problem):
-    """Run benchmarks/peers/<script>.py, which reads a problem and prints an answer, both JSON."""
+def peak_megabytes(task):
+    """The most that Python, NumPy and numba hold at once for `task()`."""
+    tracemalloc.start()
+    task()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
+
+
+def references(shared, name):
+    return json.loads((shared / "reference/values.json").read_text("utf-8"))[name]
+
+
+def ask_peer(peer, script, **problem):
+    """Run peers/<script>.py, which reads a problem and prints an answer, both as JSON."""
+    home = ROOT / ".venv-peers" / peer
+    if not (home / "installed").exists():
+        venv.create(home, with_pip=True)
+        subprocess.run([home / "bin/pip", "install", "-q", *PEERS[peer]], check=True)
+        (home / "installed").touch()
     with tempfile.TemporaryDirectory() as folder:
         answer = subprocess.check_output(
-            [Path(python).absolute(), Path(__file__).parent / "peers" / f"{script}.py"],
+            [home / "bin/python", ROOT / "benchmarks/peers" / f"{script}.py"],
             input=json.dumps(problem, default=lambda array: array.tolist()).encode(),
             cwd=folder,
         )

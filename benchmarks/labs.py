@@ -1,20 +1,26 @@
-"""Every lab in Chromium: its first picture, slider to frame, and frames a second.
+"""Every lab in Chromium: its first picture, slider to frame, and frames a second."""
 
-python benchmarks/labs.py [LINK ...] [--shared SHARED] [--cold]
-
-SHARED adds uploads of its sample files. --cold times a first start, with an empty kernel cache.
-"""
-
-import argparse
 import tempfile
-from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-import harness
 from driving import Lab, chromium, expect, serving
 
-PAGES = sorted(path.stem for path in (harness.ROOT / "pages").glob("*.py"))
+from benchmarks.harness import PAGES, report, timed
+
+LARGE = [
+    "importance?n=100000",
+    "filters?n=20000&steps=1000",
+    "forgetting?steps=500",
+    "collapse?n=50000",
+    "cures?watch_sites=1000",
+    "tempering?n=10000",
+    "permanents?size=60&n=2000",
+    "alpha_permanents?matrix_source=k100",
+    "boson?true_count=300",
+    "networks?nodes=200",
+    "particle_mcmc?steps=1000",
+]
 
 # From the release of the key to the paint after the new run's first frame.
 WATCH_SLIDER = """() => {
@@ -52,29 +58,43 @@ def slider_to_frame(lab):
         lab.page.evaluate(WATCH_SLIDER)
         sliders.first.press(key)
         times.append(lab.page.evaluate("window.answered"))
-    return f"{median(times):.0f} ms" if times else "–"
+    return median(times) if times else 0
 
 
 def playback(lab):
+    """Frames a second and blank frames, for a picture that plays."""
     speed = lab.player.get_by_label("Speed")
     if not speed.is_visible():
-        return "–"
+        return None, 0
     speed.select_option(index=speed.locator("option").count() - 1)
-    rate, blank = lab.player.evaluate(COUNT_FRAMES)
-    return f"{rate:.0f} a second, {blank} blank"
+    return lab.player.evaluate(COUNT_FRAMES)
 
 
-def warm(browser, links):
-    print("| link | first picture | slider to frame | playback |\n|---|---|---|---|")
-    with serving() as address:
+def visit(links, judged):
+    with chromium() as browser, serving() as address:
         for link in links:
             Lab(browser, address).open(link).ready().close()  # loads this lab's kernels
             lab = Lab(browser, address)
-            first = harness.timed(lambda lab=lab, link=link: lab.open(link).ready())[0]
-            print(
-                f"| {link} | {first:.2f} s | {slider_to_frame(lab)} | {playback(lab)} |", flush=True
+            first = timed(lambda lab=lab, link=link: lab.open(link).ready())[0]
+            (rate, blank), answer = playback(lab), slider_to_frame(lab)
+            played = f"{rate:.0f} frames a second, {blank} blank" if rate else "a still picture"
+            report(
+                first <= 1.5 and answer <= 300 and (rate or 15) >= 15 and not blank
+                if judged
+                else None,
+                f"{link or 'home'}: first picture {first:.2f} s, slider {answer:.0f} ms, {played}",
             )
             lab.close()
+
+
+def warm(shared):
+    """A new visitor to a running server. The targets are 1.5 s, 300 ms and 15 frames a second."""
+    visit(["", *PAGES], judged=True)
+
+
+def large(shared):
+    """The same with large settings, which have no target."""
+    visit(LARGE, judged=False)
 
 
 def from_command(browser, link, **variables):
@@ -84,13 +104,32 @@ def from_command(browser, link, **variables):
         lab = Lab(browser, address).open(link)
         lab.page.locator("h1").wait_for()
         page = perf_counter() - started
-        lab.ready().close()
-        return f"page {page:.1f} s, first picture {perf_counter() - started:.1f} s"
+        lab.ready()
+        picture = perf_counter() - started
+        lab.close()
+    return page, picture
 
 
-def uploads(browser, shared):
+def starts(shared):
+    """From the command: the first start, with an empty kernel cache, and a later one."""
+    with chromium() as browser:
+        for link in ["", *PAGES]:
+            with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+                page, first = from_command(
+                    browser, link, NUMBA_CACHE_DIR=empty, SMC_LAB_WARM_UP="1"
+                )
+            later = from_command(browser, link)[1]
+            report(
+                page <= 5 and first <= 15 and later <= 5,
+                f"{link or 'home'}: first start, page {page:.1f} s and picture {first:.1f} s "
+                f"(targets 5 and 15); later, picture {later:.1f} s (target 5)",
+            )
+
+
+def uploads(shared):
+    """Published files through the browser, from the upload to the run's last frame."""
     nile = "level_variance=1469.1&noise_variance=15099&start_mean=1000&start_variance=100000"
-    with serving() as address:
+    with chromium() as browser, serving() as address:
         for link, name, stat, right in (
             (
                 "permanents?matrix_source=own",
@@ -98,30 +137,24 @@ def uploads(browser, shared):
                 "exact permanent",
                 f"{1070536592880585216:,}",
             ),
-            (f"filters?data=own&n=20000&{nile}", "series/Nile.csv", "exact", "−639.301"),
+            (f"filters?data=own&{nile}", "series/Nile.csv", "exact", "−639.301"),
+            ("boson?points_source=own", "points/redwood.csv", "points", "62"),
+            (
+                "networks?graph_source=own&view=ages",
+                "graphs/out.moreno_propro_propro.txt",
+                "core",
+                "434",
+            ),
         ):
             lab = Lab(browser, address).open(link).ready()
+            started = perf_counter()
             lab.upload(shared / "samples" / name)
             expect(lab.page.get_by_test_id("stSidebar")).to_contain_text("Read ")
-            lab.page.wait_for_timeout(3000)
-            print("ok " if lab.finish().stats[stat] == right else "BAD", name, lab.stats)
+            while lab.finish().stats.get(stat) != right and perf_counter() - started < 60:
+                lab.page.wait_for_timeout(50)
+            seconds = perf_counter() - started
+            report(lab.stats.get(stat) == right, f"{name}, {seconds:.1f} s: {lab.stats}")
             lab.close()
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("links", nargs="*", default=PAGES)
-    parser.add_argument("--shared", type=Path)
-    parser.add_argument("--cold", action="store_true")
-    arguments = parser.parse_args()
-    with chromium() as browser:
-        if arguments.cold:
-            for link in ["", *arguments.links]:
-                with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
-                    times = from_command(browser, link, NUMBA_CACHE_DIR=empty, SMC_LAB_WARM_UP="1")
-                print(f"first start, {link or 'home'}: {times}", flush=True)
-        else:
-            warm(browser, arguments.links)
-            print("later starts, home:", from_command(browser, ""))
-        if arguments.shared:
-            uploads(browser, arguments.shared)
+PARTS = [warm, large, starts, uploads]

@@ -1,21 +1,14 @@
-"""Check particle MCMC against exact posteriors, and time it.
+"""Particle MCMC against exact posteriors, its targets and `particles`."""
 
-    python benchmarks/particle_mcmc.py SHARED [--particles PYTHON] [--only PART ...]
-
-SHARED holds reference/values.json and its graphs. PYTHON is an interpreter that has the `particles`
-package. The parts "coverage" and "lab" are slow or need Chromium, and run only when named.
-"""
-
-import argparse
-import json
 import warnings
-from pathlib import Path
 
-import harness
 import networkx as nx
 import numpy as np
+from arviz_stats.base import array_stats
+from driving import Lab, chromium, serving
 
 import smc_core as smc
+from benchmarks.harness import ROOT, ask_peer, references, report, timed
 from smc_core import mcmc
 from smc_core.models.network.posterior import network_target
 from smc_core.models.series import series_target
@@ -33,10 +26,6 @@ WATCH_FRAMES = """async player => {
 }"""  # noqa: E501
 
 
-def report(ok, text):
-    print("ok " if ok else "BAD", text, flush=True)
-
-
 def compare(title, posterior, truths):
     """`truths` gives each parameter's mean, its s.d., and the error of that mean."""
     for name, (mean, sd, error) in truths.items():
@@ -46,10 +35,10 @@ def compare(title, posterior, truths):
         report(ok, f"{title}, {name}: {found}; exact {mean:.5g}, s.d. {sd:.4g}")
 
 
-def reference(options):
-    values = json.loads((options.shared / "reference/values.json").read_text("utf-8"))
-    for case in values["network_posterior_of_p"]:
-        graph, fixed = smc.read_graph(options.shared / case["file"]), case["fixed"]
+def reference(shared):
+    """The posterior of p, from every estimator and from rejection sampling."""
+    for case in references(shared, "network_posterior_of_p"):
+        graph, fixed = smc.read_graph(shared / case["file"]), case["fixed"]
         for method in ("exact", "guided", "is", "smc", "dpf", "smc+dpf"):
             posterior = smc.network_posterior(graph, fixed=fixed, method=method)
             compare(f"{case['file']} by {method}", posterior, {"p": (case["mean"], case["sd"], 0)})
@@ -62,8 +51,9 @@ def reference(options):
         )
 
 
-def nile(options):
-    y = smc.read_series(harness.ROOT / "assets/data/nile.csv", "volume")
+def nile(shared):
+    """The local level's variances, against a grid."""
+    y = smc.read_series(ROOT / "assets/data/nile.csv", "volume")
     model = smc.LocalLevel(1469.1, 15099, 1000, 1e5)
     grid = mcmc.grid_posterior(series_target(model, y, method="exact"))
     truths = {name: (own.mean, own.sd, 0) for name, own in grid.marginals.items()}
@@ -71,18 +61,20 @@ def nile(options):
         compare(f"Nile by {sampler}", smc.series_posterior(model, y, sampler=sampler), truths)
 
 
-def boson(options):
+def boson(shared):
+    """Twelve points, against the exact chain."""
     points = [0.05, 0.08, 0.1, 0.11, 0.15, 0.42, 0.6, 0.62, 0.63, 0.67, 0.7, 0.93]
     exact = smc.boson_posterior(points, (0, 1), method="exact", seed=1)
     truths = {name: (own.mean, own.sd, own.mcse) for name, own in exact.summary.items()}
     compare("12 points, guided", smc.boson_posterior(points, (0, 1), method="guided"), truths)
 
 
-def networks(options):
-    sparse = smc.read_graph(options.shared / "reference/grown100_sparse.txt")
+def networks(shared):
+    """400 effective draws of p, at the defaults."""
+    sparse = smc.read_graph(shared / "reference/grown100_sparse.txt")
     smc.network_posterior(nx.path_graph(30), method="guided")  # loads the kernels and ArviZ
     for name, graph, target in (("karate club", nx.karate_club_graph(), 5), ("sparse", sparse, 60)):
-        seconds, posterior = harness.timed(lambda graph=graph: smc.network_posterior(graph), 3)
+        seconds, posterior = timed(lambda graph=graph: smc.network_posterior(graph), 3)
         report(
             seconds < target and posterior.ess >= 400 and posterior.r_hat < 1.01,
             f"{name}: ESS {posterior.ess:,.0f} and R-hat {posterior.r_hat:.3f} "
@@ -90,37 +82,45 @@ def networks(options):
         )
 
 
-def speed(options):
+def race(shared):
+    """One PMMH chain on stochastic volatility, with 200 steps and N = 100."""
     model = smc.StochasticVolatility(-1, 0.9, 0.3)
     y = model.simulate(200, 1)[1]
     priors = {"mu": mcmc.Normal(0, 2), "rho": mcmc.Beta(9, 1), "sigma": mcmc.Gamma(2, 0.25)}
     chains = mcmc.Chains(series_target(model, y, priors=priors), n_particles=100, n_chains=1).warm()
-    ours = 3000 / harness.timed(lambda: chains.advance(3000), 3)[0]
-    print(f"    PMMH on volatility, 200 steps, N = 100, one chain: {ours:,.0f} iterations a second")
-    if options.particles:
-        problem = {"y": y, "n_particles": 100, "n_iterations": 200, "start": vars(model)}
-        theirs = 200 / harness.ask_peer(options.particles, "particles_pmmh", **problem)
-        report(ours > 30 * theirs, f"particles: {theirs:.1f}, so {ours / theirs:.0f}×; target 30×")
+    ours, posterior = 5000 / timed(lambda: chains.advance(5000), 3)[0], chains.posterior()
+    covariance = np.cov([posterior.draws[name][0] for name in priors])
+    problem = {"y": y, "n_particles": 100, "n_iterations": 3000, "start": vars(model)}
+    seconds, draws = ask_peer("particles", "particles_pmmh", covariance=covariance, **problem)
+    theirs = 3000 / seconds
+    rates = f"{ours:,.0f} iterations a second against {theirs:.1f}"
+    report(ours >= 30 * theirs, f"{rates}: {ours / theirs:.0f} times (target 30)")
+    for name, values in draws.items():
+        own, mean = posterior.summary[name], np.mean(values)
+        error = np.hypot(own.mcse, float(array_stats.mcse(np.array([values]))))
+        text = f"the mean of {name} is {own.mean:.3f} against {mean:.3f}, ± {error:.3f}"
+        report(abs(own.mean - mean) < 4 * error, text)
 
 
-def coverage(options):
+def coverage(shared, n_graphs=100):
+    """The default 90% interval for p, on graphs of 30 nodes from the prior."""
+    warnings.simplefilter("ignore", mcmc.ConvergenceWarning)
     rng, covered, converged = np.random.default_rng(0), 0, 0
-    for k in range(options.graphs):
+    for k in range(n_graphs):
         p = rng.random()
         posterior = smc.network_posterior(smc.grow_network(30, (1, p, 0.33, 0), seed=k), seed=k)
         low, high = posterior.interval("p")
         covered, converged = covered + (low <= p <= high), converged + posterior.reliable
-    error = 0.3 / np.sqrt(options.graphs)
+    error = 0.3 / np.sqrt(n_graphs)
     report(
-        abs(covered / options.graphs - 0.9) < 3 * error,
-        f"the 90% interval covered p in {covered} of {options.graphs} graphs, and {converged} "
+        abs(covered / n_graphs - 0.9) < 3 * error,
+        f"the 90% interval covered p in {covered} of {n_graphs} graphs, and {converged} "
         f"converged; target 90% ± {error:.0%}",
     )
 
 
-def lab(options):
-    from driving import Lab, chromium, serving
-
+def lab(shared):
+    """How soon the traces move in Chromium, and how smoothly at 100,000 iterations."""
     with serving() as address, chromium() as browser:
         for link in ("problem=network", "problem=boson", "model=volatility", "data=nile"):
             Lab(browser, address).open(f"particle_mcmc?{link}").ready().close()  # loads kernels
@@ -132,7 +132,7 @@ def lab(options):
                 with visitor.new_run():
                     visitor.press("New seed")
 
-            seconds = harness.timed(start)[0]
+            seconds = timed(start)[0]
             report(seconds < 1, f"{link}: new traces after {seconds:.2f} s; target 1 s")
             visitor.close()
 
@@ -151,15 +151,4 @@ def lab(options):
         )
 
 
-PARTS = {part.__name__: part for part in (reference, nile, boson, networks, speed, coverage, lab)}
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("shared", type=Path)
-    parser.add_argument("--particles", metavar="PYTHON")
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS)[:5])
-    parser.add_argument("--graphs", type=int, default=100, help="for the coverage study")
-    arguments = parser.parse_args()
-    warnings.simplefilter("ignore", mcmc.ConvergenceWarning)  # each line gives its verdict
-    for name in arguments.only:
-        PARTS[name](arguments)
+PARTS = [reference, nile, boson, networks, race, coverage, lab]

@@ -1,17 +1,12 @@
 """Check the readers on published files, then time them and their refusals under a memory cap.
 
-    python benchmarks/readers.py [SAMPLES]
-
-SAMPLES is a folder of files from other projects, laid out as in `EXPECTED`. They are not ours to
-ship. The memory cap needs Linux.
+The samples come from other projects, and are not ours to ship. The memory cap needs Linux.
 """
 
-import argparse
 import gzip
 import io
 import multiprocessing
 import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -25,6 +20,7 @@ import scipy.io
 import scipy.sparse
 
 import smc_core as smc
+from benchmarks.harness import report
 from smc_core import files
 
 MEMORY_CAP = 2**30  # on top of what the imports take
@@ -76,16 +72,18 @@ SUMMARIES: dict[str, Callable] = {
 }
 
 
-def check_samples(folder: Path) -> bool:
-    wrong = 0
-    for kind, expectations in EXPECTED.items():
-        for name, expected in expectations.items():
-            found = SUMMARIES[kind](getattr(smc, f"read_{kind}")(folder / name))
-            if found != expected:
-                wrong += 1
-                print(f"{name}: expected {expected}, found {found}")
-    print(f"{sum(map(len, EXPECTED.values()))} samples, {wrong} wrong\n")
-    return not wrong
+def samples(shared: Path) -> None:
+    """Published files, against what their sources say that they hold."""
+    wrong = [
+        f"{name} gave {found}"
+        for kind, expectations in EXPECTED.items()
+        for name, expected in expectations.items()
+        if (found := SUMMARIES[kind](getattr(smc, f"read_{kind}")(shared / "samples" / name)))
+        != expected
+    ]
+    report(
+        not wrong, f"{sum(map(len, EXPECTED.values()))} samples, {len(wrong)} wrong {wrong or ''}"
+    )
 
 
 def matrix_csv(side: int) -> bytes:
@@ -145,6 +143,17 @@ READINGS: list[Case] = [
     ("series", "CSV, 100,000 rows", lambda: series_csv(100_000)),
     ("series", "the same, decimal commas", lambda: series_csv(100_000, str.maketrans(",.", ";,"))),
     ("series", ".xlsx, 100,000 rows", lambda: series_xlsx(100_000)),
+    (
+        "points",
+        "CSV, 2,000 points",
+        lambda: files.dump_points(np.random.default_rng(0).random((2000, 2))),
+    ),
+    (
+        "points",
+        "CSV, 100,000 points",
+        lambda: files.dump_points(np.random.default_rng(0).random((100_000, 2))),
+    ),
+    ("graph", "100 edges", lambda: edge_list(50, 100)),
     ("graph", "100,000 edges", lambda: edge_list(20_000, 100_000)),
     ("graph", "1,000,000 edges", lambda: edge_list(20_000, 1_000_000)),
     ("graph", "GraphML, 100,000 edges", lambda: graphml(20_000)),
@@ -187,9 +196,7 @@ def measure(kind: str, path: Path) -> tuple[float, float, bool]:
     return time.process_time() - start, megabytes("VmHWM") - memory_before, refused
 
 
-def time_cases(cases: list[Case], *, must_refuse: bool) -> bool:
-    print(f"{'refused' if must_refuse else 'read':44} file MB  seconds  peak MB")
-    all_passed = True
+def time_cases(cases: list[Case], *, must_refuse: bool) -> None:
     context = multiprocessing.get_context("forkserver")
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -199,24 +206,20 @@ def time_cases(cases: list[Case], *, must_refuse: bool) -> bool:
         for kind, title, make in cases:
             size = path.write_bytes(make()) / 2**20
             seconds, memory, refused = fresh_process.submit(measure, kind, path).result()
-            passed = refused == must_refuse and not (refused and seconds > SLOWEST_REFUSAL)
-            all_passed &= passed
-            verdict = "" if passed else "FAILED"
-            print(f"{kind:7} {title:36} {size:7.1f} {seconds:8.3f} {memory:8.0f} {verdict}")
-    return all_passed
+            report(
+                refused == must_refuse and not (refused and seconds > SLOWEST_REFUSAL),
+                f"{kind}, {title}: a file of {size:.1f} MB, {seconds:.3f} s, {memory:.0f} MB",
+            )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("samples", nargs="?", type=Path)
-    samples = parser.parse_args().samples
-    results = [
-        samples is None or check_samples(samples),
-        time_cases(READINGS, must_refuse=False),
-        time_cases(REFUSALS, must_refuse=True),
-    ]
-    sys.exit(not all(results))
+def readings(shared: Path) -> None:
+    """Processor time and added peak memory."""
+    time_cases(READINGS, must_refuse=False)
 
 
-if __name__ == "__main__":
-    main()
+def refusals(shared: Path) -> None:
+    """Inputs past a limit, each to be refused within a second under a cap of 1 GB."""
+    time_cases(REFUSALS, must_refuse=True)
+
+
+PARTS = [samples, readings, refusals]

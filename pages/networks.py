@@ -62,7 +62,9 @@ with layout.lab("networks"):
         case "ages":
             play(networks.ages, problem)
         case "curve":
-            play(networks.likelihood, problem, *axes, n_particles, seed)
+            play(
+                networks.likelihood, problem, *axes, n_particles, seed, script=networks.curve_script
+            )
         case "methods":
             play(networks.methods, problem, n_particles, repeats, seed)
         case "size":

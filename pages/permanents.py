@@ -34,6 +34,7 @@ with layout.lab("permanents"):
             settings = permanents.choose_cooling(matrix, method, schedule_box, tuning)
             if view == "once":
                 play(permanents.cooling_run, settings, n_particles, board)
+                take_away.offer_script(permanents.cooling_script, settings, n_particles, 0)
                 schedule_editor(settings.choice)
             else:
                 play(

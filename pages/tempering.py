@@ -34,16 +34,16 @@ with layout.lab("tempering"):
     setup = tempering.Setup(problem, choice, sampler, freeze, n_particles, seed)
 
     if view == "once":
-        play(tempering.tempering_run, setup, script=tempering.tempering_script)
+        play(tempering.tempering_run, setup, script=tempering.run_script)
         schedule_editor(choice)
         if problem.modes is not None:
             tempering.mode_editor(problem.modes)
     elif view == "inspect":
-        play(tempering.tempering_inspection, setup)
+        play(tempering.tempering_inspection, setup, script=tempering.inspection_script)
     elif view == "repeat":
         with view_box:
             repeats = controls.repeats()
-        play(tempering.tempering_repeats, setup, repeats, script=tempering.tempering_script)
+        play(tempering.tempering_repeats, setup, repeats, script=tempering.repeat_script)
     elif view == "race":
         with view_box:
             text = "Annealing is one chain under your schedule. One chain alone stays at β = 1."
@@ -61,5 +61,5 @@ with layout.lab("tempering"):
             n_moves = controls.log_slider("Moves in all", "budget", 20, 10**6, 2000, help=text)
             text = "The higher, the more nearly the chain ends by only climbing."
             final_beta = controls.log_slider("Final β", "final", 1.0, 1000.0, 20.0, help=text)
-        play(tempering.annealing_run, setup, n_moves, final_beta)
+        play(tempering.annealing_run, setup, n_moves, final_beta, script=tempering.annealing_script)
     layout.how_it_works("tempering", tempered)

@@ -1,4 +1,4 @@
-"""PMMH on stochastic volatility, by the `particles` package. Prints the seconds of one chain."""
+"""PMMH on stochastic volatility, by the `particles` package. Prints its seconds and its draws."""
 
 import json
 import sys
@@ -23,9 +23,13 @@ for n_iterations in (3, problem["n_iterations"]):  # the first run compiles
         Nx=problem["n_particles"],
         niter=n_iterations,
         theta0=start,
-        rw_cov=0.02**2 * np.eye(3),
+        rw_cov=np.array(problem["covariance"]),
         adaptive=False,
     )
     started = perf_counter()
     chain.run()
-print(json.dumps(perf_counter() - started))
+print(
+    json.dumps(
+        [perf_counter() - started, {name: chain.chain.theta[name].tolist() for name in laws}]
+    )
+)

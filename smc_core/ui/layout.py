@@ -11,11 +11,11 @@ from smc_core.errors import InputError
 from smc_core.ui import player, settings, take_away
 from smc_core.ui.controls import plain
 from smc_core.ui.lessons import card
-from smc_core.ui.paths import APP_FOLDER, ASSETS
+from smc_core.ui.paths import ASSETS
 from smc_core.ui.warm_up import warming_up
 
 # In the order of a course: each lab's script in pages/, its title, and what it shows.
-_LABS = {
+LABS = {
     "importance": (
         "Importance sampling",
         "Draw from the wrong distribution, and weight to mend it.",
@@ -38,7 +38,6 @@ _LABS = {
     "networks": ("Networks", "A network's likelihood, found by growing it backwards."),
     "particle_mcmc": ("Particle MCMC", "Exact posteriors from noisy likelihoods, tuned live."),
 }
-LABS = {name: about for name, about in _LABS.items() if (APP_FOLDER / f"pages/{name}.py").exists()}
 _HOME = ("SMC Lab", "Learn and tune Sequential Monte Carlo, with the truth beside every estimate.")
 
 

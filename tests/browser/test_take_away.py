@@ -1,36 +1,32 @@
 """Links, saved files, scripts, tables and figures."""
 
 import csv
-import runpy
-from decimal import Decimal
 
 import numpy as np
 import pytest
+from page_runs import assert_script_prints
 from playwright.sync_api import expect
 
+from smc_core.ui.layout import LABS
+
 LINKS = [
+    "importance?target=heavy&centre=0.5&n=300&seed=4",
+    "resampling?view=rounds&weights=5+1+1+3&rounds=10&seed=4",
     "filters?model=poisson&n=37&seed=5&scheme=residual",
-    "filters?view=repeat&data=nile&repeats=20",
+    "forgetting?chain=restless&restless_p=0.6+0.4%3B0.1+0.9&steps=10",
+    "collapse?view=why&d=30&seed=2",
+    "cures?watch_sites=20&steps=10&coupling=0.3&seed=2",
+    "tempering?schedule=drawn&points=0.5_0.1&n=200&seed=2",
     "permanents?matrix_source=banded&method=smc&seed=2",
-    "permanents?view=repeat&repeats=20",
-    "networks?graph_source=karate&seed=3",
-    "networks?view=repeat&method=smc&repeats=20",
     "alpha_permanents?method=smc&alpha=2&seed=3",
     "boson?true_count=30&alpha=2&seed=3",
+    "networks?graph_source=florentine&seed=3",
+    "particle_mcmc?problem=network&nodes=10&seed=3",
 ]
 
 
-def assert_script_prints(stats, script, capsys):
-    """Every number printed is the stat of that label, to the digits that the page shows."""
-    capsys.readouterr()
-    runpy.run_path(str(script), run_name="__main__")
-    printed = dict(line.rsplit(": ", 1) for line in capsys.readouterr().out.splitlines())
-    assert printed
-    for label, text in printed.items():
-        shown = stats[label].split()[0].replace(",", "").replace("−", "-")
-        number = Decimal(shown.rstrip("%×")).scaleb(-2 * shown.endswith("%"))
-        half_digit = 0.51 * 10.0 ** number.as_tuple().exponent
-        assert float(text) == pytest.approx(float(number), abs=half_digit, rel=0), label
+def test_every_lab_has_a_link_here():
+    assert [link.split("?")[0] for link in LINKS] == list(LABS)
 
 
 @pytest.mark.parametrize("link", LINKS)

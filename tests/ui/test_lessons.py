@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from lesson_runs import COURSE, outcomes
+from page_runs import COURSE, outcomes
 
 from smc_core import InputError
 from smc_core.ui.layout import LABS

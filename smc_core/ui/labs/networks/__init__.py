@@ -14,7 +14,7 @@ from smc_core.ui.labs.networks.inputs import (
     choose_theta,
 )
 from smc_core.ui.labs.networks.problem import Problem
-from smc_core.ui.labs.networks.scripts import repeat_script, run_script
+from smc_core.ui.labs.networks.scripts import curve_script, repeat_script, run_script
 from smc_core.ui.labs.networks.studies import cost, methods, repeats, sizes
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "choose_problem",
     "choose_theta",
     "cost",
+    "curve_script",
     "growth",
     "likelihood",
     "methods",

@@ -16,7 +16,7 @@ from smc_core.ui.labs.networks.picture import without_particles
 from smc_core.ui.labs.networks.problem import EFFORT, SYMBOLS, Problem
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
 
-_CURVE, _SIDE = np.linspace(0, 1, 51), np.linspace(0.025, 0.975, 20)
+CURVE, _SIDE = np.linspace(0, 1, 51), np.linspace(0.025, 0.975, 20)
 _DEPTH = 12  # of the log likelihood below its maximum, as far as it is drawn
 _EXACT_REMOVALS = 1e9  # over the whole surface
 _NEAR_PEAK = 0.13
@@ -111,7 +111,7 @@ def _panels(problem: Problem, along: str, across: str) -> dict[str, Panel]:
 
 
 def _curve(problem: Problem, along: str, driving: float, n_particles: int, seed: int) -> Frame:
-    network, grid, symbol = problem.network, _grid(problem, **{along: _CURVE}), SYMBOLS[along]
+    network, grid, symbol = problem.network, _grid(problem, **{along: CURVE}), SYMBOLS[along]
     guided = likelihood_curve(
         network,
         grid,
@@ -138,23 +138,23 @@ def _curve(problem: Problem, along: str, driving: float, n_particles: int, seed:
     replace: dict[str, dict[str, Any]] = {
         "curve.layout": {"yaxis.range": ends},
         "curve.here": {"x": [getattr(problem.theta, along)] * 2, "y": ends},
-        "curve.exact": {"x": _CURVE, "y": heights if problem.exact else []},
-        "curve.peak": {"x": [_CURVE[peak]], "y": [top]},
+        "curve.exact": {"x": CURVE, "y": heights if problem.exact else []},
+        "curve.peak": {"x": [CURVE[peak]], "y": [top]},
     }
     for name, curve in {"guided": guided, "thesis": thesis}.items():
         logs, errors = _logs(curve), np.array([point.std_error for point in curve])
         seen = np.isfinite(logs + errors)
-        replace[f"curve.{name}"] = {"x": _CURVE, "y": logs}
+        replace[f"curve.{name}"] = {"x": CURVE, "y": logs}
         replace[f"curve.{name}_band"] = fig.band(
-            _CURVE[seen], (logs - 2 * errors)[seen], (logs + 2 * errors)[seen]
+            CURVE[seen], (logs - 2 * errors)[seen], (logs + 2 * errors)[seen]
         )
     doubted = np.array([not point.reliable for point in guided + thesis])
     replace["curve.doubts"] = {
-        "x": np.tile(_CURVE, 2)[doubted],
+        "x": np.tile(CURVE, 2)[doubted],
         "y": _logs(guided + thesis)[doubted],
     }
 
-    stats = {f"best {symbol}": f"{_CURVE[peak]:.2f}", "log likelihood there": decimal(top)}
+    stats = {f"best {symbol}": f"{CURVE[peak]:.2f}", "log likelihood there": decimal(top)}
     return Frame(
         _story(heights, _logs(thesis), best[peak], symbol),
         stats,
@@ -166,9 +166,9 @@ def _curve(problem: Problem, along: str, driving: float, n_particles: int, seed:
 def _story(heights: np.ndarray, thesis: np.ndarray, top: Estimate, symbol: str) -> str:
     if np.nanmax(heights) - np.nanmin(heights) < 1e-9 and top.exact:
         return f"The likelihood does not depend on {symbol} here."
-    peak, close = np.nanargmax(heights), _CURVE[heights > top.log_value - _INTERVAL]
+    peak, close = np.nanargmax(heights), CURVE[heights > top.log_value - _INTERVAL]
     story = (
-        f"The likelihood peaks at **{symbol} = {_CURVE[peak]:.2f}**, with a 95% interval from "
+        f"The likelihood peaks at **{symbol} = {CURVE[peak]:.2f}**, with a 95% interval from "
         f"{close[0]:.2f} to {close[-1]:.2f}."
     )
     if np.isfinite(thesis[peak]):

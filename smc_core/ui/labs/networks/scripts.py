@@ -3,7 +3,8 @@
 from typing import Any
 
 from smc_core.ui import scripts
-from smc_core.ui.labs.networks.problem import EFFORT, PILOT_SEED, Problem
+from smc_core.ui.labs.networks.curves import CURVE
+from smc_core.ui.labs.networks.problem import EFFORT, PILOT_SEED, SYMBOLS, Problem
 
 _SAMPLER = "sampler = smc.network_sampler(graph, theta, **method)"
 
@@ -32,3 +33,21 @@ def repeat_script(
     return scripts.of_repeats(
         _inputs(problem, method, options), run, repeats, one_run, {}, _SAMPLER
     )
+
+
+def curve_script(
+    problem: Problem, along: str, across: str, driving: float, n_particles: int, seed: int
+) -> str:
+    guided = f'"guided", n_particles={n_particles}, seed=smc.child_seed({seed}, 0), effort={EFFORT}'
+    method = '"exact"' if problem.exact else guided
+    body = f"""
+        values = np.linspace(0, 1, {len(CURVE)})
+        thetas = [list((theta | {{{along!r}: value}}).values()) for value in values]
+        curve = smc.network_curve(graph, thetas, method={method})
+        logs = [estimate.log_value for estimate in curve]
+    """
+    results = {
+        f"best {SYMBOLS[along]}": "values[np.argmax(logs)]",
+        "log likelihood there": "max(logs)",
+    }
+    return scripts.write({"graph": problem.graph, "theta": problem.theta._asdict()}, body, results)

@@ -14,7 +14,12 @@ from smc_core.ui.labs.tempering.inputs import (
 )
 from smc_core.ui.labs.tempering.optimiser import annealing_run
 from smc_core.ui.labs.tempering.race import RIVALS, race_table, tempering_race
-from smc_core.ui.labs.tempering.scripts import tempering_script
+from smc_core.ui.labs.tempering.scripts import (
+    annealing_script,
+    inspection_script,
+    repeat_script,
+    run_script,
+)
 from smc_core.ui.labs.tempering.shows import tempering_inspection, tempering_repeats, tempering_run
 
 __all__ = [
@@ -22,17 +27,20 @@ __all__ = [
     "TARGETS",
     "Setup",
     "annealing_run",
+    "annealing_script",
     "choose_freezing",
     "choose_problem",
     "choose_sampler",
     "choose_target_schedule",
+    "inspection_script",
     "mode_editor",
     "race_table",
+    "repeat_script",
+    "run_script",
     "tempering_inspection",
     "tempering_race",
     "tempering_repeats",
     "tempering_run",
-    "tempering_script",
 ]
 
 
