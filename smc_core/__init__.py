@@ -7,7 +7,7 @@ from smc_core.engine.run import Run
 from smc_core.engine.schedules import Schedule
 from smc_core.errors import InputError
 from smc_core.files import read_graph, read_matrix, read_points, read_series
-from smc_core.models import collapse, importance, matchings, offspring, ring, tempering
+from smc_core.models import boson, collapse, importance, matchings, offspring, ring, tempering
 from smc_core.models.boson import BosonLikelihood, boson_density, boson_intensity
 from smc_core.models.boson.posterior import boson_posterior
 from smc_core.models.collapse import weight_collapse
@@ -42,6 +42,7 @@ __all__ = [
     "Schedule",
     "StochasticVolatility",
     "alpha_polynomial",
+    "boson",
     "boson_density",
     "boson_intensity",
     "boson_posterior",

@@ -25,6 +25,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _PACKAGE = Path(__file__).parents[1]
 # Reordering sums lets them use vector lanes. The flags that assume away ∞ and NaN stay off.
 _FAST_FLAGS = {"reassoc", "contract", "nsz", "arcp"}
+# No kernel is passed as a C pointer, and that wrapper is slow to compile.
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _naming_cache = threading.Lock()
 
 
@@ -65,7 +67,7 @@ def kernel(function: Any = None, *, fast: bool = False, inline: bool = False) ->
 
 def _compile(function: Any, *, fast: bool = False, inline: bool = False) -> Any:
     flags = _FAST_FLAGS if fast else False
-    return numba.njit(function, nogil=True, error_model="numpy", fastmath=flags, forceinline=inline)
+    return numba.njit(function, nogil=True, fastmath=flags, forceinline=inline, **_OPTIONS)
 
 
 def model_method(default: Function) -> Function:
@@ -78,17 +80,14 @@ def model_method(default: Function) -> Function:
     def call(model: Any, *arguments: Any) -> Any:
         return getattr(type(model), default.__name__, default)(model, *arguments)
 
-    @numba.extending.overload(call, strict=False, jit_options={"forceinline": True})
+    @numba.extending.overload(call, strict=False, jit_options={"forceinline": True, **_OPTIONS})
     def resolve(model: Any, *arguments: Any) -> Any:
-        method = _compile_method(getattr(model.instance_class, default.__name__, default))
-        return lambda model, *arguments: method(model, *arguments)
+        method = getattr(model.instance_class, default.__name__, default)
+        if numba.extending.is_jitted(method):
+            return lambda model, *arguments: method(model, *arguments)
+        return method
 
     return call  # type: ignore[return-value]
-
-
-@cache
-def _compile_method(method: Any) -> Any:
-    return method if numba.extending.is_jitted(method) else _compile(method)
 
 
 def specialise(loop: Function, model: Any) -> Function:

@@ -8,6 +8,7 @@ correct it have not been seen, and both it and its error come out too low.
 
 import math
 from dataclasses import dataclass, replace
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from typing import Self
 
@@ -91,8 +92,8 @@ class Estimate:
         if abs(self.log_value) < 700:
             rounded = float(f"{self.value:.{significant}g}")
             return f"{rounded:,.10g}" if abs(rounded) < 1e10 else f"{rounded:.{significant}g}"
-        exponent, rest = divmod(self.log_value / math.log(10), 1)
-        return f"{self.sign * 10**rest:.{significant}g}e{exponent:+.0f}"
+        wide = Context(significant, Emin=MIN_EMIN, Emax=MAX_EMAX)
+        return f"{'-' * (self.sign < 0)}{Decimal(self.log_value).exp(wide).normalize(wide):g}"
 
     def __str__(self) -> str:
         if self.exact:

@@ -4,7 +4,6 @@ import dataclasses
 import math
 import textwrap
 from collections.abc import Mapping
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -71,7 +70,6 @@ def literal(value: Any) -> str:
     raise TypeError(f"A script cannot hold a {type(value).__name__}.")
 
 
-@cache
 def _public_name(kind: type) -> str:
     """How a script spells one of our classes. It is empty for any other."""
     modules = {"smc": smc_core} | {f"smc.{name}": vars(smc_core)[name] for name in smc_core.__all__}

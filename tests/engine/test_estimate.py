@@ -24,3 +24,8 @@ def test_reliable_means_within_three_errors_95_times_in_100(spread):
 @pytest.mark.parametrize("logs", [[0, -9] + [-20] * 14, [0, 0], [-np.inf] * 16])
 def test_too_few_or_too_wild_runs_say_so(logs):
     assert "probably too low" in str(Estimate.of_repeats(logs))
+
+
+def test_a_value_past_a_float_rounds_into_its_exponent():
+    assert Estimate(360 * math.log(10) - 1e-9).digits() == "1e+360"
+    assert Estimate(math.log(2.5) - 400 * math.log(10), sign=-1).digits() == "-2.5e-400"

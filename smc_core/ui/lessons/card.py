@@ -6,6 +6,7 @@ shows instead while the sidebar is shut, as it is on a phone.
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import streamlit as st
 
@@ -80,10 +81,9 @@ class _Card:
             st.error(plain(error))
 
     def _button(self, label: str, primary: bool = False, key: str = "") -> bool:
-        kind = "primary" if primary else "secondary"
-        return st.button(
-            label, f"lesson-{key or label}-{self.place}", type=kind, width="stretch", wrap=True
-        )  # type: ignore[arg-type]
+        kind: Any = "primary" if primary else "secondary"
+        key = f"lesson-{key or label}-{self.place}"
+        return st.button(label, key, type=kind, width="stretch", wrap=True)
 
     def _question(self) -> None:
         st.markdown(self.lesson.question)

@@ -108,7 +108,8 @@ def _runs(table: dict[str, Any]) -> list[LessonRun]:
     runs = []
     for entry in _items(table, "runs", dict):
         run = _checked(entry, {"name": str, "label": str}, _OPTIONAL_IN_RUN, "a run")
-        runs.append(LessonRun(**run | {"settings": _texts(table["settings"] | run["settings"])}))
+        run["settings"] = _texts(table["settings"] | run["settings"])
+        runs.append(LessonRun(**run))
     names = {run.name for run in runs if re.fullmatch(r"\w+", run.name)}
     if len(names) < len(runs):
         raise InputError("Each run needs a name of its own, in one word.")

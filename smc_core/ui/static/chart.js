@@ -66,10 +66,18 @@ export class Chart {
     this.root.style.setProperty("--rows", panel.rows);
     this.root.classList.toggle("narrow", panel.width <= 3);
     this.plot.style.height = `${panel.height}px`;
-    const named = Object.values(panel.traces).filter((t) => t.name && t.showlegend !== false && t.type !== "heatmap");
-    this.heading.replaceChildren(element("b", {}, panel.title), ...named.map(legendEntry));
     this.heading.title = panel.help;
+    this.entries = null;
+    this.showLegend(panel.traces);
     this.invalidate();
+  }
+
+  // A frame may take a trace out of the legend, once it is known that there is nothing to draw.
+  showLegend(traces) {
+    const named = Object.values(traces).filter((t) => t.name && t.showlegend !== false && t.type !== "heatmap");
+    if (named.length === this.entries) return;
+    this.entries = named.length;
+    this.heading.replaceChildren(element("b", {}, this.panel.title), ...named.map(legendEntry));
   }
 
   invalidate() {
@@ -90,6 +98,7 @@ export class Chart {
     const waiting = (this.plot.data && !this.visible) || this.plot._dragging || !this.width;
     if (!waiting && (this.drawn?.state !== state || this.drawn?.pinned !== pinned)) {
       const { layout, ...traces } = state;
+      this.showLegend(traces);
       const kept = this.panel.pinned.filter((name) => pinned?.[name]);
       const data = [
         ...kept.map((name) => ({ ...ghost(pinned[name], label), uid: `pinned-${name}` })),

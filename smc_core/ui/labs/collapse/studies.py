@@ -97,7 +97,7 @@ def phase_map(most_particles: int, repeats: int, colouring: str, seed: int) -> S
             "to one curve."
         )
         stats = {"cells": f"{rows * _MAP_SIDE}", "particles weighed": f"{weighed:,}"}
-        stats["collapsed"] = share(np.mean(sums[0, :rows] > 0.5 * done[:rows, None]))
+        stats["collapsed"] = share((sums[0, :rows] > 0.5 * done[:rows, None]).mean())
         replace = {"map.cells": {"z": colours}, "rate.cells": {"y": largest.ravel()}}
         yield Frame(caption, stats, replace, position=f"{done[-1]:,} of {repeats:,} repeats")
 

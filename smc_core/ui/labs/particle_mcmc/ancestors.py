@@ -38,7 +38,7 @@ def ancestor_sampling(
     for _, posteriors in in_step(arms, most_draws):
         recent.append(np.array([chains.paths[0].ravel()[steps] for chains in arms.values()]))
         changes: drawing.Changes = {}
-        for k, paths in enumerate(np.moveaxis(recent, 1, 0)):
+        for k, paths in enumerate(np.stack(recent, 1)):
             lines = np.c_[drawing.compact(paths), np.full(len(paths), np.nan)].ravel()
             changes[f"paths{k}.recent"] = {
                 "x": np.tile(np.r_[steps + 1, 0], len(paths)),

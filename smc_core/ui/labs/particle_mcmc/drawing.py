@@ -82,6 +82,7 @@ def draw_posterior(
         f"{panel}.draws": histogram(draws, ends) | style,
         f"{panel}.layout": {"xaxis.range": ends},
     }
+    changes[f"{panel}.exact"] = {"showlegend": False}
     if exact:
         # A density may be infinite at a bound, so its peak is taken from the bulk.
         bulk = (exact.cumulative > 0.02) & (exact.cumulative < 0.98) & np.isfinite(exact.density)

@@ -31,7 +31,7 @@ def reference_label(n_parameters: int) -> str:
 @remembered
 def exact_target(build: Any) -> mcmc.Target | None:
     with suppress(InputError):
-        return build(method="exact")  # type: ignore[no-any-return]
+        return build(method="exact")
     return None
 
 

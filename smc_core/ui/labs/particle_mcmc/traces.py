@@ -153,7 +153,8 @@ class _Picture:
         changes: Changes = {}
         if self.pair is None:
             self.pair = _most_correlated(posterior.warm_up) or (self.names[0], self.held)
-            changes = {"pair.exact": exact.contours} if exact and exact.contours else {}
+            if len(self.names) == 2:
+                changes["pair.exact"] = exact.contours if exact else {"showlegend": False}
         shown = fig.spaced(posterior.accepted.size, _PAIR_POINTS)
         for axis, name in zip("xy", self.pair, strict=True):
             changes.setdefault("pair.draws", {})[axis] = compact(columns[name].ravel()[shown])

@@ -21,7 +21,7 @@ def tuner(problem: Problem, options: dict[str, Any]) -> Show:
     """The recommendation comes from the very warm-up that the chains' view will repeat."""
     yield Scene(_panels(), "fill", label=problem.method)
     checkpoint("Finding the posterior's centre")
-    chains = mcmc.Chains(problem.target(), **{**options, "n_particles": None})
+    chains = mcmc.Chains(problem.target(), **options)
     while chains.warming:
         checkpoint("Finding the posterior's centre", chains.length / chains.warm_up)
         chains.advance(5)

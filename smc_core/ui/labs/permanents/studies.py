@@ -36,7 +36,7 @@ def comparison(repeats: int, seed: int) -> Show:
         key: Panel(
             title,
             {method: _curve(name, color) for method, (name, color, _) in _ENTRANTS.items()},
-            fig.axis("seconds a run", **_LOG),
+            fig.axis("seconds a run", type="log", dtick="D2", exponentformat="none"),
             fig.axis("relative variance of a run", **_LOG),
             height=370,
             help="Three amounts of work for each method. Lower and further left is better.",
