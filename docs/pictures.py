@@ -22,7 +22,7 @@ GALLERY = {
     "tempering": ("view=inspect", "picture"),
     "permanents": ("", "matching"),
     "alpha_permanents": ("", "particle"),
-    "boson": ("", "estimate"),
+    "boson": ("", "intensity"),
     "networks": ("view=ages", "graph"),
     "particle_mcmc": ("", "trace0"),
 }

@@ -67,7 +67,8 @@ class Run:
             n_particles * (each + kept_steps * (row_bytes + 4)), f"{n_particles:,} particles"
         )
         self._dpf_options = (np.empty(n_particles * fan_out, CHILD), bool(merge))
-        self._cloud = _new_cloud(model.start(n_particles), from_one_root=self._dpf_from == 0)
+        from_one_root = self._dpf_from == 0 and not self.done
+        self._cloud = _new_cloud(model.start(n_particles), from_one_root)
         self._trace = _new_trace(model, self._cloud.particles, kept_steps, origins)
 
     def advance(self, n_steps: int | None = None) -> Self:

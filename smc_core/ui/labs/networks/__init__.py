@@ -40,6 +40,6 @@ __all__ = [
 
 def warm_up() -> None:
     problem = Problem(nx.bull_graph(), Theta(0.5, 0.5, 0.5, 0.5))
-    for method in ("guided", "dpf"):
+    for method in ("guided", "smc", "dpf"):
         list(peel(problem, method, {}, {"n_particles": 2}))
     list(likelihood(problem, "p", "q", 0.5, 2, 0))
