@@ -146,8 +146,8 @@ def lab(shared):
         visitor.press("Play")
         rate, longest = visitor.player.evaluate(WATCH_FRAMES)
         report(
-            rate > 8,
-            f"from {position}: {rate:.1f} of 10 frames a second, at most {longest:.0f} ms apart",
+            rate >= 15,
+            f"from {position}: {rate:.1f} of 20 frames a second, at most {longest:.0f} ms apart",
         )
 
 

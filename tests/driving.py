@@ -60,13 +60,16 @@ def _listening(port):
 
 
 class Lab:
-    """One visitor. Methods about the player mean the first one on the page."""
+    """One visitor. Methods about the player mean the first one on the page.
+
+    Given a browser, it starts with an empty cache. Given one of its contexts, it shares that one's.
+    """
 
     def __init__(self, browser, address, size=(1280, 720), dark=False):
         self.address, self.faults = address, []
-        self.page = browser.new_page(
-            viewport={"width": size[0], "height": size[1]}, color_scheme="dark" if dark else "light"
-        )
+        self.page = browser.new_page()
+        self.page.set_viewport_size({"width": size[0], "height": size[1]})
+        self.page.emulate_media(color_scheme="dark" if dark else "light")
         self.page.set_default_timeout(PATIENCE_MS)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("request", self._check_local)
@@ -82,7 +85,7 @@ class Lab:
 
     def close(self):
         self.faults += self.page.get_by_test_id("stException").all_inner_texts()
-        self.page.context.close()
+        self.page.close()
         return self.faults
 
     def _until(self, condition, argument=None):

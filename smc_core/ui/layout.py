@@ -86,11 +86,12 @@ def _compiling_notice() -> None:
 
 def how_it_works(name: str, *sources: Any) -> None:
     """The lab's explanation, assets/explanations/<name>.md, and the code of the running model."""
-    with st.expander("How it works"):
-        st.markdown((ASSETS / "explanations" / f"{name}.md").read_text("utf-8"))
-    if sources:
-        box = st.expander(
-            "The model's source", key=settings.widget_key("source"), on_change="rerun"
-        )
-        if box.open:
-            box.code("\n\n".join(inspect.getsource(source) for source in sources), "python")
+    # Each fold is filled only while it is open, since formulas delay a page's first picture.
+    if (box := _fold("How it works", "how")).open:
+        box.markdown((ASSETS / "explanations" / f"{name}.md").read_text("utf-8"))
+    if (box := _fold("The model's source", "source")).open:
+        box.code("\n\n".join(inspect.getsource(source) for source in sources), "python")
+
+
+def _fold(label: str, key: str) -> Any:
+    return st.expander(label, key=settings.widget_key(key), on_change="rerun")

@@ -34,7 +34,7 @@ def test_the_link_restores_the_run_that_the_script_reproduces(open_lab, link, ca
     lab = open_lab(link).ready()
     shared = lab.share().locator("code").inner_text()
     script = lab.download("Python script")
-    assert_script_prints(open_lab(shared).finish().stats, script, capsys)
+    assert_script_prints(open_lab(shared, fresh=True).finish().stats, script, capsys)
 
 
 def test_data_too_large_for_a_link_travels_in_a_saved_file(open_lab, tmp_path):

@@ -138,7 +138,8 @@ export default class Player {
       scene: tape.scene, playing, index: Math.floor(this.position), length, seeded: this.reply.seeded, pinned: pin?.tape,
     });
     const [finished, held] = [tape.done && index === tape.last, !!frame.hold && !playing];
-    Object.assign(this.root.dataset, { frame: index, finished, held, endless: tape.scene.n_frames == null });
+    const { rate, n_frames } = tape.scene;
+    Object.assign(this.root.dataset, { frame: index, finished, held, rate, endless: n_frames == null });
     if ((finished || held) && this.reply.cue?.stage >= 0 && !this.reply.error && this.reported !== tape) {
       this.reported = tape;
       this.bridge.setStateValue("ended", { run: tape.run, stats: frame.stats, number: Date.now() });

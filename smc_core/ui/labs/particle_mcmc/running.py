@@ -13,8 +13,8 @@ from smc_core.ui.labs.particle_mcmc.export import remember_latest
 from smc_core.ui.labs.particle_mcmc.problems import Problem
 from smc_core.ui.scenes import Frame
 
-RATE = 10
-_FRAME_WORK = 120_000  # microseconds
+RATE = 20
+_FRAME_WORK = 60_000  # microseconds
 _PAUSES = (10_000, 100_000, 500_000)  # in draws; the last is the end
 _FIRST_JUDGED = 30
 
@@ -28,7 +28,7 @@ class Moment(NamedTuple):
 
 def stride(length: int, work: float) -> int:
     """Iterations for the next frame: a few at first, and later a fixed share of those so far."""
-    return max(1, int(min(max(12, 0.04 * length), _FRAME_WORK / work)))
+    return max(1, int(min(max(8, 0.025 * length), _FRAME_WORK / work)))
 
 
 def is_due(chains: mcmc.Chains, latest: mcmc.Posterior | None) -> bool:
