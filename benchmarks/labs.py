@@ -78,10 +78,10 @@ def playback(lab):
 
 def visit(links, judged):
     with chromium() as browser, serving() as address:
-        used = browser.new_context()
+        Lab(browser, address).open("").ready().close()  # Chromium keeps code after two visits
         for link in links:
-            Lab(used, address).open(link).ready().close()  # loads this lab's kernels
-            stranger, lab = Lab(browser, address), Lab(used, address)
+            Lab(browser, address).open(link).ready().close()  # loads this lab's kernels
+            stranger, lab = Lab(browser, address, fresh=True), Lab(browser, address)
             uncached = timed(lambda lab=stranger, link=link: lab.open(link).ready())[0]
             stranger.close()
             first = timed(lambda lab=lab, link=link: lab.open(link).ready())[0]
@@ -110,7 +110,7 @@ def from_command(browser, link, **variables):
     """Seconds from the command to the page's title, and to its first picture."""
     started = perf_counter()
     with serving(**variables) as address:
-        lab = Lab(browser, address).open(link)
+        lab = Lab(browser, address, fresh=True).open(link)
         lab.page.locator("h1").wait_for()
         page = perf_counter() - started
         lab.ready()

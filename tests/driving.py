@@ -5,10 +5,12 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 ROOT = Path(__file__).parents[1]
@@ -23,9 +25,10 @@ def find_chromium():
 
 @contextmanager
 def chromium():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=find_chromium(), args=["--disable-gpu"]
+    """A browser with a profile on disk, and so a user's caches. A `fresh` visit has none."""
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as profile:
+        browser = playwright.chromium.launch_persistent_context(
+            profile, executable_path=find_chromium(), args=["--disable-gpu"]
         )
         yield browser
         browser.close()
@@ -50,7 +53,8 @@ def serving(command=(sys.executable, "-m", "streamlit", "run", "app.py"), folder
             time.sleep(0.05)
         yield f"http://localhost:{port}"
     finally:
-        process.kill()
+        for member in [*psutil.Process(process.pid).children(recursive=True), process]:
+            member.kill()
         process.wait()
 
 
@@ -60,14 +64,11 @@ def _listening(port):
 
 
 class Lab:
-    """One visitor. Methods about the player mean the first one on the page.
+    """One visitor. Methods about the player mean the first one on the page."""
 
-    Given a browser, it starts with an empty cache. Given one of its contexts, it shares that one's.
-    """
-
-    def __init__(self, browser, address, size=(1280, 720), dark=False):
+    def __init__(self, browser, address, size=(1280, 720), dark=False, fresh=False):
         self.address, self.faults = address, []
-        self.page = browser.new_page()
+        self.page = (browser.browser if fresh else browser).new_page()
         self.page.set_viewport_size({"width": size[0], "height": size[1]})
         self.page.emulate_media(color_scheme="dark" if dark else "light")
         self.page.set_default_timeout(PATIENCE_MS)

@@ -22,19 +22,13 @@ def server(browser):
         yield address
 
 
-@pytest.fixture(scope="session")
-def used_browser(browser):
-    """Its cached scripts save a second on every visit."""
-    return browser.new_context()
-
-
 @pytest.fixture
-def open_lab(browser, used_browser, server):
+def open_lab(browser, server):
     """open_lab("filters?n=37") is a new session. No visit may leave an error or the machine."""
     visits = []
 
-    def visit(path, fresh=False, **options):
-        visits.append(Lab(browser if fresh else used_browser, server, **options))
+    def visit(path, **options):
+        visits.append(Lab(browser, server, **options))
         return visits[-1].open(path)
 
     yield visit

@@ -119,3 +119,9 @@ def test_a_change_that_coincides_with_a_request_for_frames_is_not_lost(open_lab)
             }"""
         )
     assert "relative variance" in lab.stats
+
+
+def test_a_second_visit_takes_plotly_from_the_cache(open_lab):
+    open_lab("resampling").ready()
+    fetched = "performance.getEntriesByType('resource').find(r => /plotly.min/.test(r.name))"
+    assert open_lab("resampling").ready().page.evaluate(f"{fetched}.transferSize") == 0

@@ -51,7 +51,8 @@ def _terms(
     n = len(matrix)
     padded = np.zeros((n, -(-n // 4) * 4))
     padded[:, :n], padded[0, n:] = matrix, 1
-    inner, middle, outer = np.split(padded[1:], [_INNER_ROWS, _INNER_ROWS + _MIDDLE_ROWS])
+    low = min(1 + _INNER_ROWS, n - 1)  # the middle group has at least one row
+    inner, middle, outer = padded[1:low], padded[low:][:_MIDDLE_ROWS], padded[low:][_MIDDLE_ROWS:]
     nothing = np.zeros(padded.shape[1])
     inner_sums, middle_sums = (_signed_sums(nothing, rows, modulus) for rows in (inner, middle))
     outer_sums = _signed_sums(padded[0], outer, modulus)
@@ -64,11 +65,11 @@ def _terms(
     def task(first: int) -> None:
         checkpoint("Summing Glynn's formula", (part[0] + first / len(terms)) / part[1])
         share = slice(first, first + _OUTER_PER_TASK)
-        products, totals = _aligned((2, len(inner_sums)))
+        scratch = _aligned((3, len(inner_sums)))
         if modulus:
-            _sum_residues(tables, outer_sums[share], products, totals, terms[share], modulus, small)
+            _sum_residues(tables, outer_sums[share], scratch, terms[share], modulus, small)
         else:
-            _sum_floats(tables, outer_sums[share], products, totals, terms[share])
+            _sum_floats(tables, outer_sums[share], scratch, terms[share])
 
     parallel_map(task, range(0, len(terms), _OUTER_PER_TASK))
     return terms * tables.signs[: len(terms)]
@@ -118,22 +119,25 @@ def _four_factors(inner: np.ndarray, j: int, lane: int, sums: tuple[float, ...])
 
 
 @kernel
-def _sum_floats(
-    tables: _Tables, outer: np.ndarray, products: np.ndarray, totals: np.ndarray, terms: np.ndarray
-) -> None:
+def _sum_floats(tables: _Tables, outer: np.ndarray, scratch: np.ndarray, terms: np.ndarray) -> None:
+    """Two middle patterns, of opposite sign, share each load from the inner table."""
     inner, middle, signs = tables
-    last = len(inner) - 4
+    last, even, odd, totals = len(inner) - 4, scratch[0], scratch[1], scratch[2]
     for k in range(len(outer)):
         totals.fill(0.0)
-        for m in range(len(middle)):
-            products.fill(signs[m])
-            for j in range(0, last, 4):
+        for m in range(0, len(middle), 2):
+            even.fill(signs[m])
+            odd.fill(-signs[m])
+            for j in range(0, len(inner), 4):
                 sums = _four_sums(middle[m], outer[k], j)
-                for lane in range(len(products)):
-                    products[lane] *= _four_factors(inner, j, lane, sums)
-            sums = _four_sums(middle[m], outer[k], last)
-            for lane in range(len(products)):
-                totals[lane] += products[lane] * _four_factors(inner, last, lane, sums)
+                others = _four_sums(middle[m + 1], outer[k], j)
+                for lane in range(len(totals)):
+                    first = even[lane] * _four_factors(inner, j, lane, sums)
+                    second = odd[lane] * _four_factors(inner, j, lane, others)
+                    if j == last:
+                        totals[lane] += first + second
+                    else:
+                        even[lane], odd[lane] = first, second
         terms[k] = 0.0
         for lane in range(len(totals)):
             terms[k] += signs[lane] * totals[lane]
@@ -143,15 +147,14 @@ def _sum_floats(
 def _sum_residues(
     tables: _Tables,
     outer: np.ndarray,
-    products: np.ndarray,
-    totals: np.ndarray,
+    scratch: np.ndarray,
     terms: np.ndarray,
     modulus: float,
     small: bool,
 ) -> None:
     """If the column sums are `small`, four of them multiply exactly before each reduction."""
     inner, middle, signs = tables
-    inverse = 1 / modulus
+    inverse, products, totals = 1 / modulus, scratch[0], scratch[1]
     for k in range(len(outer)):
         totals.fill(0.0)
         for m in range(len(middle)):

@@ -78,17 +78,19 @@ class Gaussian(NamedTuple):
         uniforms: np.ndarray,
     ) -> int:
         y, precision = self.observed, 1 / self.noise**2
-        drift = scale / 2 if self.langevin else 0.0
         accepted = 0
         for i in range(len(particles)):
             score_rise = other_rise = 0.0
             for j in range(self.dimension):
-                old = particles[i, j]
-                jump = noise[i, j] - drift * (old + beta * precision * (old - y))
+                old, jump = particles[i, j], noise[i, j]
+                if self.langevin:
+                    jump -= scale / 2 * (old + beta * precision * (old - y))
                 new = old + scale * jump
-                noise_back = drift * (new + beta * precision * (new - y)) - jump
+                if self.langevin:
+                    noise_back = scale / 2 * (new + beta * precision * (new - y)) - jump
+                    other_rise += noise[i, j] ** 2 - noise_back**2
                 score_rise += (old - y) ** 2 - (new - y) ** 2
-                other_rise += old**2 - new**2 + noise[i, j] ** 2 - noise_back**2
+                other_rise += old**2 - new**2
                 noise[i, j] = new
             score_rise *= precision / 2
             if math.log(uniforms[i]) < beta * score_rise + other_rise / 2:
