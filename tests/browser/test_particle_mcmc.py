@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 def means(lab):
     """The chains' mean and the exact one, from the caption."""
-    return [float(x) for x in re.search(r"is ([\d.]+) \(exact: ([\d.]+)\)", lab.caption).groups()]
+    found = re.search(r"is ([\d.]+) \(exact: ([\d.]+)\)", lab.caption.replace(",", ""))
+    return map(float, found.groups())
 
 
 def test_the_nile_converges_on_the_exact_posterior_and_exports(open_lab):

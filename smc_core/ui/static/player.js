@@ -149,7 +149,7 @@ export default class Player {
   // How many items should be here by now, and how many to ask for when there are fewer.
   get appetite() {
     const { tape } = this;
-    const needed = Math.floor(this.position) + 2;
+    const needed = Math.floor(this.position) + 3; // one past this frame, to learn if it is the last
     if ((this.saving || this.pins.get(tape.show)?.tape === tape) && tape.scene.n_frames) return [Infinity, tape.received + 100];
     if (!this.playing || !tape.scene) return [needed, needed + FILL_AHEAD];
     if (tape.scene.kind !== "play") return [Infinity, tape.received + FILL_AHEAD];
