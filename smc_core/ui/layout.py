@@ -1,5 +1,6 @@
 """What every page shares: its title, the menu of labs, its link and its error messages."""
 
+import html
 import inspect
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,14 +42,38 @@ LABS = {
 _HOME = ("SMC Lab", "Learn and tune Sequential Monte Carlo, with the truth beside every estimate.")
 
 
-@contextmanager
-def lab(name: str) -> Iterator[None]:
-    """Wrap a page's whole script. An `InputError` from inside becomes a message."""
-    title, summary = _HOME if name == "home" else LABS[name]
+def _begin(name: str, title: str) -> bool:
+    """Start a page, and say whether the visitor has just arrived."""
     st.set_page_config(title, ASSETS / "icon.svg", "wide")
     st.html(ASSETS / "style.css")
     if arrived := settings.enter(name):
         player.stop_all()
+    return arrived
+
+
+@contextmanager
+def _errors_as_messages() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        st.error(plain(error))
+
+
+@contextmanager
+def standalone(title: str) -> Iterator[None]:
+    """Wrap a script that is run by itself: a lab without the menus and the lessons."""
+    _begin("standalone", title)
+    st.html(f'<header class="smc-title"><h1>{html.escape(title)}</h1></header>')
+    with _errors_as_messages():
+        yield
+    settings.leave()
+
+
+@contextmanager
+def lab(name: str) -> Iterator[None]:
+    """Wrap a page's whole script. An `InputError` from inside becomes a message."""
+    title, summary = _HOME if name == "home" else LABS[name]
+    arrived = _begin(name, title)
     menus = st.sidebar.container(horizontal=True, gap="xsmall")
     with menus.popover("All labs", width="stretch"):
         st.page_link("app.py", label="Home")
@@ -56,11 +81,8 @@ def lab(name: str) -> Iterator[None]:
             st.page_link(f"pages/{other}.py", label=label, help=about)
         _projector_mode()
     st.html(f'<header class="smc-title"><h1>{title}</h1><p>{summary}</p></header>')
-    with card.around_page(LABS, arrived):
-        try:
-            yield
-        except InputError as error:
-            st.error(plain(error))
+    with card.around_page(LABS, arrived), _errors_as_messages():
+        yield
     if name in LABS:
         with menus:
             take_away.menu(LABS)
