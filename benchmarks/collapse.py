@@ -28,19 +28,24 @@ WATCH_CLICK = """() => {
 
 
 def values(shared):
-    """1,000 particles and 100,000 repeats. The references are simulations too."""
+    """1,000 particles. The listed values are simulations of unknown size, so NumPy's checks too."""
     for row in references(shared, "collapse_with_1000_particles"):
-        largest = smc.weight_collapse(row["dimension"], 1000, repeats=100_000).max_weight
-        for name, sample in (("mean_max_weight", largest), ("chance_above_half", largest > 0.5)):
-            error = sample.std() / len(sample) ** 0.5
-            found = f"{sample.mean():.4f} ± {error:.4f} (listed {row[name]})"
-            report(abs(sample.mean() - row[name]) < 0.01, f"d = {row['dimension']}: {name} {found}")
+        d = row["dimension"]
+        runs = np.array(
+            [smc.weight_collapse(d, 1000, repeats=100_000).max_weight, in_numpy(d, False, 100_000)]
+        )
+        for name, samples in (("mean_max_weight", runs), ("chance_above_half", runs > 0.5)):
+            (ours, theirs), error = samples.mean(axis=1), samples[0].std() / 100_000**0.5
+            report(
+                abs(ours - theirs) < 4 * 2**0.5 * error and abs(ours - row[name]) < 0.01,
+                f"d = {d}: {name} {ours:.4f} ± {error:.4f}, NumPy {theirs:.4f}, listed {row[name]}",
+            )
 
 
-def in_numpy(dimension, explicit):
+def in_numpy(dimension, explicit, repeats=1000):
     rng = np.random.default_rng(0)
     largest = []
-    for _ in range(1000):
+    for _ in range(repeats):
         if explicit:
             y = 2**0.5 * rng.standard_normal(dimension)
             distances = np.square(rng.standard_normal((1000, dimension)) - y).sum(axis=1)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextvars import copy_context
 from numbers import Integral
+from time import thread_time
 from typing import Any, TypeVar
 
 import numpy as np
@@ -49,6 +50,16 @@ def repeat(
     """`task(seed)` for independent seeds. A range picks out one batch of a longer study."""
     numbers = repeats if isinstance(repeats, range) else range(repeats)
     return parallel_map(task, [child_seed(seed, k) for k in numbers], executor)
+
+
+def timed(task: Callable[[Any], Result]) -> Callable[[Any], tuple[Result, float]]:
+    """The task with the processor seconds of its thread, which a busy machine does not inflate."""
+
+    def run(argument: Any) -> tuple[Result, float]:
+        started = thread_time()
+        return task(argument), thread_time() - started
+
+    return run
 
 
 def parallel_map(

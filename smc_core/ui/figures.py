@@ -20,7 +20,8 @@ DATA = "#8a9099"  # observations, and other context
 RESAMPLING = "#cc6fa5"
 PINNED = "#00a077"
 FLAWED = "#d5500b"  # a method taught for its flaws, or a result not to be trusted
-RIVALS = (ESTIMATE, RESAMPLING, PINNED, FLAWED, "#8470d8", "#56b4e9", DATA)  # methods or chains
+THEORY = "#8470d8"  # bounds and asymptotes
+RIVALS = (ESTIMATE, RESAMPLING, PINNED, FLAWED, THEORY, "#56b4e9", DATA)  # methods or chains
 
 
 def faded(color: str, opacity: float) -> str:

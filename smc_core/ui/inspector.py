@@ -11,6 +11,7 @@ from smc_core.engine.run import Run
 from smc_core.ui import figures as fig
 from smc_core.ui.genealogy import Genealogy
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
+from smc_core.ui.wording import decimal, ratio
 
 MAX_FRAMES = 200
 _RANKS = 60
@@ -206,18 +207,6 @@ class Inspector:
             share = ratio(estimate - self.truth.final)
             story += f" The estimate is **{share}** the {self.truth.label} value."
         return story
-
-
-def decimal(value: float, places: int = 3) -> str:
-    """A number for a caption, with a real minus sign."""
-    style = f"z,.{places}f" if abs(value) < 1e9 else ".4g"
-    return format(value, style).replace("-", "−").replace("inf", "∞")
-
-
-def ratio(log_ratio: float) -> str:
-    if abs(log_ratio) < 9:
-        return f"{math.exp(log_ratio):.3g} times"
-    return f"10^{decimal(log_ratio / math.log(10), 1)} times"
 
 
 def _sorted_weights(weights: np.ndarray) -> dict[str, np.ndarray]:

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable
-from time import thread_time
 
 import numpy as np
 
 from smc_core.engine.estimate import Estimate
-from smc_core.engine.repeats import repeat
+from smc_core.engine.repeats import repeat, timed
 from smc_core.ui import figures as fig
-from smc_core.ui.inspector import Truth, decimal
+from smc_core.ui.inspector import Truth
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
+from smc_core.ui.wording import decimal
 
 _BATCHES = 30
 _BINS = 30
@@ -24,11 +24,6 @@ def repeat_study(
     label: str = "",
 ) -> Show:
     """`task(seed)` returns one log Ẑ. The runs are those of `smc.repeat(task, repeats, seed)`."""
-
-    def timed(seed: np.random.SeedSequence) -> tuple[float, float]:
-        started = thread_time()
-        return task(seed), thread_time() - started
-
     if truth and truth.final == -math.inf:
         truth = None  # there is no ratio to a truth of zero
     ends = np.unique(
@@ -38,7 +33,7 @@ def repeat_study(
     yield Scene(_panels(truth, repeats), "fill", len(ends) - 1, label=label)
     results: list[tuple[float, float]] = []
     for end in ends[1:]:
-        results += repeat(timed, range(len(results), end), seed)
+        results += repeat(timed(task), range(len(results), end), seed)
         logs, seconds = np.array(results).T
         frame = _frame(logs, float(np.median(seconds)), truth)
         frame.position = f"{end:,} of {repeats:,} runs"

@@ -50,10 +50,6 @@ class Spectrum(NamedTuple):
         return cls(squares / sums, np.maximum(sums**2 / squares, 1))
 
     @property
-    def total_variance(self) -> float:
-        return float(self.sizes @ self.variances)
-
-    @property
     def tau_squared(self) -> float:
         return float(self.sizes @ (self.variances * (1 + 1.5 * self.variances)))
 

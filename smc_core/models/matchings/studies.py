@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from smc_core import limits
-from smc_core.engine.repeats import Seed, child_seed, repeat
+from smc_core.engine.repeats import Seed, child_seed, repeat, timed
 from smc_core.engine.run import require_count
 from smc_core.engine.schedules import Schedule
 from smc_core.errors import InputError
@@ -65,12 +65,11 @@ def trials(
             sampler = sampler.frozen(sampler.start_pilot(child_seed(seed, 0)).advance())
     setup_seconds = thread_time() - started
 
-    def timed(n_particles: int, seed: Seed) -> tuple[float, float]:
-        started = thread_time()
-        return sampler.start(n_particles, seed).advance().log_evidence, thread_time() - started
+    def one_run(n_particles: int, seed: Seed) -> float:
+        return sampler.start(n_particles, seed).advance().log_evidence
 
     for count in particle_counts:
-        runs = repeat(partial(timed, count), repeats, child_seed(seed, 1, count))
+        runs = repeat(timed(partial(one_run, count)), repeats, child_seed(seed, 1, count))
         logs, seconds = np.array(runs).T
         ratios = np.exp(logs + log_offset - truth.log_value)
         yield Trial(ratios, float(np.median(seconds)), setup_seconds)

@@ -2,19 +2,19 @@
 
 import math
 from collections.abc import Iterator
-from time import thread_time
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from smc_core.engine.estimate import Estimate
-from smc_core.engine.repeats import repeat
+from smc_core.engine.repeats import repeat, timed
 from smc_core.models.permanent import Sampler
 from smc_core.ui import figures as fig
-from smc_core.ui.inspector import Truth, decimal
+from smc_core.ui.inspector import Truth
 from smc_core.ui.labs.alpha_permanents.shows import exact_only, prepared
 from smc_core.ui.labs.permanents.shows import permanent_truth
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
+from smc_core.ui.wording import decimal
 
 _NAMES = {"guided": "guided", "is": "Kou-McCullagh", "smc": "SMC", "dpf": "DPF"}
 _LEGENDS = {"guided": "estimate", "is": "variance", "smc": "time", "dpf": "time"}  # to fit a line
@@ -73,13 +73,7 @@ def _trials(counts: list[int]) -> Iterator[tuple[str, float, str, dict[str, Any]
 def _measure(
     sampler: Sampler, options: dict[str, Any], repeats: int, seed: int, truth: Truth | None
 ) -> _Result:
-    task = sampler.task(**options)
-
-    def timed(seed: np.random.SeedSequence) -> tuple[float, float]:
-        started = thread_time()
-        return task(seed), thread_time() - started
-
-    logs, seconds = np.array(repeat(timed, repeats, seed)).T
+    logs, seconds = np.transpose(repeat(timed(sampler.task(**options)), repeats, seed))
     pooled = Estimate.of_repeats(logs)
     centre = truth.final if truth else max(pooled.log_value, -1e300)
     variance = np.mean(np.expm1(np.minimum(logs - centre, 300)) ** 2)

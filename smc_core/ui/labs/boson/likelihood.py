@@ -11,9 +11,9 @@ from smc_core.engine.repeats import child_seed, parallel_map
 from smc_core.models.boson import BosonLikelihood
 from smc_core.models.boson.intensity import exact_is_quick
 from smc_core.ui import figures as fig
-from smc_core.ui.inspector import decimal
 from smc_core.ui.labs.boson.inputs import HIGHEST_ALPHA, LOWEST_ALPHA, Model, Pattern, scale_range
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
+from smc_core.ui.wording import decimal
 
 _TITLES = {"alpha": "α", "scale": "scale", "count": "mean count"}
 _STEPS = 13

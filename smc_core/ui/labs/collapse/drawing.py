@@ -10,7 +10,6 @@ from smc_core.ui import figures as fig
 from smc_core.ui.scenes import Trace
 
 TALL = 370  # one row of panels that fills a laptop's screen
-BICKEL = "#8470d8"  # asymptotic theory
 WEIGHT_AXIS = fig.axis("largest weight", 0, 1.03)
 
 
@@ -40,17 +39,9 @@ def asymptote_lines(x: np.ndarray, rates: np.ndarray) -> dict[str, Trace]:
     first, second = asymptotes(rates[small])
     return {
         "bickel": fig.line(
-            "asymptote 1 − s (Bickel)", BICKEL, x[small], first, dash="dash", width=2.5
+            "asymptote 1 − s (Bickel)", fig.THEORY, x[small], first, dash="dash", width=2.5
         ),
         "refined": fig.line(
-            "asymptote 1 − s ln 2", BICKEL, x[small], second, dash="dot", width=2.5
+            "asymptote 1 − s ln 2", fig.THEORY, x[small], second, dash="dot", width=2.5
         ),
     }
-
-
-def share(value: float) -> str:
-    return f"{value:.1%}" if value < 0.9995 else "100%"
-
-
-def amount(value: float) -> str:
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e8 else f"{value:.3g}"

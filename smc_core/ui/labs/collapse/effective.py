@@ -6,9 +6,10 @@ from smc_core.engine.repeats import child_seed
 from smc_core.models import collapse
 from smc_core.models.collapse import Spectrum, weight_collapse
 from smc_core.ui import figures as fig
-from smc_core.ui.labs.collapse.drawing import TALL, amount, half_line, level, log_axis
+from smc_core.ui.labs.collapse.drawing import TALL, half_line, level, log_axis
 from smc_core.ui.scenes import Frame, Panel, Scene, Show, Trace
 from smc_core.ui.streams import remembered
+from smc_core.ui.wording import amount
 
 # Small counts are cheap, so they get more repeats: each tier's counts, and its repeats.
 _TIERS = (([1, 2, 3, 5, 10, 20, 50], 4000), ([100, 200, 500], 1000), ([1500, 4000, 10_000], 250))

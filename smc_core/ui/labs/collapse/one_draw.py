@@ -9,17 +9,10 @@ from smc_core.models.collapse import reveal, weight_collapse
 from smc_core.models.collapse.needed import power_of_ten
 from smc_core.models.collapse.prototype import Revealed
 from smc_core.ui import figures as fig
-from smc_core.ui.labs.collapse.drawing import (
-    BICKEL,
-    WEIGHT_AXIS,
-    amount,
-    asymptote_lines,
-    level,
-    log_axis,
-    share,
-)
+from smc_core.ui.labs.collapse.drawing import WEIGHT_AXIS, asymptote_lines, level, log_axis
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
 from smc_core.ui.streams import remembered
+from smc_core.ui.wording import amount, share
 
 MOST_DIMENSIONS = 1_000_000
 _ROUND = [digit * 10**power for power in range(6) for digit in (1, 2, 3, 5, 7)]
@@ -197,7 +190,7 @@ def _growth_panel(n_particles: int, dimension: int, spread: float, gap: float) -
     typical = np.median(_survey(n_particles)[1], axis=1)
     traces = {
         "tenfold": level("a tenfold lead", fig.DATA, _SURVEYED, math.log(10), width=1, dash="dot"),
-        "spread": fig.line("spread √(5d/2)", BICKEL, _SURVEYED, np.sqrt(2.5 * _SURVEYED)),
+        "spread": fig.line("spread √(5d/2)", fig.THEORY, _SURVEYED, np.sqrt(2.5 * _SURVEYED)),
         "gap": fig.line("median gap", fig.TRUTH, _SURVEYED, typical),
         "draw": fig.dots("this draw", fig.ESTIMATE, [dimension] * 2, [spread, gap], size=11),
     }

@@ -9,17 +9,16 @@ from smc_core.models.collapse import Needed, particles_needed, weight_collapse
 from smc_core.models.collapse import prototype as exact
 from smc_core.ui import figures as fig
 from smc_core.ui.labs.collapse.drawing import (
-    BICKEL,
     TALL,
     asymptote_lines,
     half_line,
     level,
     log_axis,
     note,
-    share,
 )
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
 from smc_core.ui.streams import remembered
+from smc_core.ui.wording import share
 
 COLOURINGS = {"max_weight": "Mean largest weight", "error": "Error of the estimate"}
 MAP_DIMENSIONS = np.array([1, 2, 3, 4, 5, 7, *np.geomspace(10, 1000, 14).round()], int)
@@ -192,7 +191,9 @@ def _needed_panel() -> Panel:
     hover = {"hovertemplate": "d = %{x}: 10<sup>%{y:.1f}</sup><extra></extra>"}
     traces = {
         "measured": fig.dots("measured", size=10, **hover),
-        "extrapolated": fig.dots("extrapolated", BICKEL, size=9, symbol="diamond-open", **hover),
+        "extrapolated": fig.dots(
+            "extrapolated", fig.THEORY, size=9, symbol="diamond-open", **hover
+        ),
     }
     powers = list(range(0, 21, 3))
     ticks = {"tickvals": powers, "ticktext": [f"10<sup>{power}</sup>" for power in powers]}

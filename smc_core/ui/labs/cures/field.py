@@ -19,9 +19,7 @@ NAMES = {
     "block": "Block filter",
     "enkf": "Ensemble Kalman",
 }
-COLORS = dict(
-    zip(NAMES, (fig.FLAWED, fig.RESAMPLING, "#8470d8", fig.ESTIMATE, "#56b4e9"), strict=True)
-)
+COLORS = {name: fig.RIVALS[k] for name, k in zip(NAMES, (3, 1, 4, 0, 5), strict=True)}
 _BYTES_PER_SITE = 150  # one particle of each of the five filters, with temporaries
 REFERENCE = {"method": "enkf", "n_particles": 1000, "radius": 8, "seed": child_seed(0, 2)}
 

@@ -1,11 +1,10 @@
 """Five filters on the ring: through time, across dimensions, and site by site."""
 
-from time import thread_time
 from typing import Any
 
 import numpy as np
 
-from smc_core.engine.repeats import child_seed, parallel_map
+from smc_core.engine.repeats import child_seed, parallel_map, timed
 from smc_core.models.ring import RingRun, block_edges
 from smc_core.ui import figures as fig
 from smc_core.ui.labs.cures.field import (
@@ -69,7 +68,7 @@ def race(contest: Contest) -> Show:
     for size in sizes:
         heat = contest.heat(size)
         truth = heat.truth
-        results = parallel_map(_timed, [heat.start(method) for method in NAMES])
+        results = parallel_map(timed(RingRun.advance), [heat.start(method) for method in NAMES])
         best = settled(squared_errors(truth.means, truth.states))
         frame, ratios = Frame(position=f"{size:,} sites"), {}
         frame.extend["error.best"] = {"x": [size], "y": [best]}
@@ -130,11 +129,6 @@ def error_map(contest: Contest, methods: list[str], repeats: int) -> Show:
                 else "Any bias there is hidden by noise; more runs or more coupling bring it out."
             )
         yield frame
-
-
-def _timed(run: RingRun) -> tuple[RingRun, float]:
-    started = thread_time()
-    return run.advance(), thread_time() - started
 
 
 def _watch_caption(contest: Contest, runs: dict[str, RingRun], ratios: dict[str, float]) -> str:

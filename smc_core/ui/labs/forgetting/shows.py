@@ -12,7 +12,7 @@ from smc_core.ui import figures as fig
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
 
 STRETCHES = 4  # Γ and ρ are the worst over stretches of the series, so it runs on past the picture
-_SECOND, _BOUND = fig.RESAMPLING, "#8470d8"
+_SECOND = fig.RESAMPLING
 _MERGED, _FLOOR = 0.01, 1e-6
 _BATCHES, _BINS, _EARLY_STEPS = 20, 40, 20
 
@@ -133,7 +133,7 @@ def _start_panels(
         for name, start, width in zip(colors, starts, (5, 2.5), strict=True)
     }
     bars = {name: fig.bars("", color, states) for name, color in colors.items()}
-    bound = fig.line("bound (1 − a/b)ᵗ", _BOUND, lags, mixing.bound, dash="dash")
+    bound = fig.line("bound (1 − a/b)ᵗ", fig.THEORY, lags, mixing.bound, dash="dash")
     floor = float(np.clip(mixing.rho[-1] / 3, _FLOOR, 0.01))
     small = fig.axis("", floor, 1.6, type="log", exponentformat="power", dtick=1 + (floor < 1e-4))
     coefficients = {

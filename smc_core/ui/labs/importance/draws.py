@@ -8,6 +8,7 @@ from smc_core.models.importance import Problem, Sample, importance_sample, paret
 from smc_core.ui import figures as fig
 from smc_core.ui.labs.importance.inputs import REACH
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
+from smc_core.ui.wording import amount
 
 HEIGHT = 265
 NORMALISED = fig.RIVALS[4]
@@ -25,13 +26,6 @@ def is_plain(problem: Problem) -> bool:
     return problem.proposal is problem.target
 
 
-def figure(value: float, digits: int = 3) -> str:
-    text = "none" if math.isnan(value) else f"{value:.{digits}g}"
-    if 1000 <= abs(value) < 1e7:
-        text = f"{value:,.0f}"
-    return text.replace("inf", "∞").replace("-", "−")
-
-
 def draw_once(problem: Problem, n_draws: int, seed: int) -> Show:
     sample, counts = importance_sample(problem, n_draws, seed), counts_up_to(n_draws, _FRAMES)
     label = "plain Monte Carlo" if is_plain(problem) else f"width {problem.proposal.width:g}"
@@ -47,14 +41,14 @@ def draw_once(problem: Problem, n_draws: int, seed: int) -> Show:
             "weights.draws": {"x": x[shown].round(3), "y": np.exp(logs[shown]).clip(1e-3)},
         }
         extend = {"estimate.plain": {"x": [count], "y": [sample.plain[last]]}}
-        stats = {"exact": figure(problem.truth, 4), "plain estimate": figure(sample.plain[last], 4)}
+        stats = {"exact": amount(problem.truth, 4), "plain estimate": amount(sample.plain[last], 4)}
         if not is_plain(problem):
             extend["estimate.normalised"] = {"x": [count], "y": [sample.normalised[last]]}
-            stats["self-normalised"] = figure(sample.normalised[last], 4)
+            stats["self-normalised"] = amount(sample.normalised[last], 4)
         if problem.quantity == "tail":
             stats["draws in the event"] = f"{np.count_nonzero(x > problem.level):,}"
         stats["ESS / N"] = f"{sample.ess[last] / count:.1%}"
-        stats["Pareto k"] = figure(round(pareto_k(logs), 2))
+        stats["Pareto k"] = amount(round(pareto_k(logs), 2))
         position, infinite = f"{count:,} of {n_draws:,} draws", problem.plain_variance == math.inf
         yield Frame(verdict, stats, replace, extend, count, position, infinite)
 
@@ -64,7 +58,7 @@ def _verdict(problem: Problem) -> str:
     if is_plain(problem):
         return (
             "Draws from the target all weigh the same. The estimate's standard error is "
-            f"**{figure(math.sqrt(direct))} / √N**, so each extra digit costs 100 times the draws."
+            f"**{amount(math.sqrt(direct))} / √N**, so each extra digit costs 100 times the draws."
         )
     if problem.plain_variance == math.inf:
         return (
@@ -74,8 +68,8 @@ def _verdict(problem: Problem) -> str:
         )
     plain, normalised = direct / problem.plain_variance, direct / problem.normalised_variance
     text = (
-        f"In the long run each draw here is worth **{figure(plain)}** draws from the target to the "
-        f"plain estimate, and **{figure(normalised)}** to the self-normalised one."
+        f"In the long run each draw here is worth **{amount(plain)}** draws from the target to the "
+        f"plain estimate, and **{amount(normalised)}** to the self-normalised one."
     )
     if problem.quantity == "tail" and plain > 1 and problem.ess_share < 0.1:
         text += " The ESS is poor, but the large weights fall outside the event, where f is 0."

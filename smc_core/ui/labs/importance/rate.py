@@ -8,8 +8,9 @@ import numpy as np
 from smc_core.engine.repeats import child_seed, repeat
 from smc_core.models.importance import Problem, importance_sample, pareto_k
 from smc_core.ui import figures as fig
-from smc_core.ui.labs.importance.draws import HEIGHT, NORMALISED, counts_up_to, figure, is_plain
+from smc_core.ui.labs.importance.draws import HEIGHT, NORMALISED, counts_up_to, is_plain
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
+from smc_core.ui.wording import amount
 
 _BATCHES = 10
 _MOST_DOTS = 300
@@ -50,14 +51,14 @@ def error_rate(problem: Problem, n_draws: int, repeats: int, seed: int) -> Show:
             "y": ks[:_MOST_DOTS].clip(*_K_RANGE),
         }
         frame.stats = {
-            f"error, {_ESTIMATORS[name][0]}": figure(error[-1], 2) for name, error in errors.items()
+            f"error, {_ESTIMATORS[name][0]}": amount(error[-1], 2) for name, error in errors.items()
         }
         own = 0 if is_plain(problem) else 1
         slope = np.polyfit(np.log(counts), np.log(list(errors.values())[own].clip(1e-300)), 1)[0]
-        frame.stats["slope"] = figure(round(slope, 2))
+        frame.stats["slope"] = amount(round(slope, 2))
         frame.stats["runs too low"] = f"{np.mean(gaps[:, own, -1] < 0):.0%}"
         frame.stats["median ESS / N"] = f"{np.median(shares):.0%}"
-        frame.stats["median Pareto k"] = figure(round(np.median(ks), 2))
+        frame.stats["median Pareto k"] = amount(round(np.median(ks), 2))
         frame.warning = problem.plain_variance == math.inf
         frame.caption = _story(problem, frame.stats["slope"], ks)
         yield frame

@@ -11,10 +11,10 @@ from smc_core.models.network.curves import thesis_curve
 from smc_core.models.network.exact import exactly
 from smc_core.models.network.verdict import settled
 from smc_core.ui import figures as fig
-from smc_core.ui.inspector import decimal
 from smc_core.ui.labs.networks.picture import without_particles
 from smc_core.ui.labs.networks.problem import EFFORT, SYMBOLS, Problem
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
+from smc_core.ui.wording import decimal
 
 CURVE, _SIDE = np.linspace(0, 1, 51), np.linspace(0.025, 0.975, 20)
 _DEPTH = 12  # of the log likelihood below its maximum, as far as it is drawn

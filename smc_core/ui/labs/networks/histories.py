@@ -9,10 +9,11 @@ from smc_core.engine.run import Run
 from smc_core.models.network.particle import orders_in, rates_in
 from smc_core.models.network.verdict import estimate_from
 from smc_core.ui import figures as fig
-from smc_core.ui.inspector import Inspector, decimal
+from smc_core.ui.inspector import Inspector
 from smc_core.ui.labs.networks.picture import CORE, LATEST, REMOVABLE, Picture, unless_trivial
 from smc_core.ui.labs.networks.problem import METHODS, Problem
 from smc_core.ui.scenes import Frame, Panel, Show, still
+from smc_core.ui.wording import decimal
 
 _FAR_BELOW = np.log(5)
 _AGE = "A node's age is the number of nodes that arrived after it. Twins share theirs."

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 from functools import partial
-from time import thread_time
 from typing import Any
 
 import numpy as np
 
-from smc_core.engine.repeats import Seed, child_seed, repeat
+from smc_core.engine.repeats import Seed, child_seed, repeat, timed
 from smc_core.models.network import GuidedLikelihood, ThesisLikelihood, Theta, grow_network
 from smc_core.ui import figures as fig
-from smc_core.ui.inspector import decimal
 from smc_core.ui.labs.networks.histories import run_label
 from smc_core.ui.labs.networks.picture import unless_trivial
 from smc_core.ui.labs.networks.problem import Problem
 from smc_core.ui.repeat_study import repeat_study
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
+from smc_core.ui.wording import amount, decimal
 
 _VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "guided": ("guided", {}),
@@ -65,12 +64,8 @@ def _measure(
     seed: Seed,
 ) -> tuple[np.ndarray, float]:
     """Each run's error of the log, and the processor time of a typical run."""
-
-    def task(run_seed: Seed) -> tuple[float, float]:
-        started = thread_time()
-        return estimator.log_likelihood(problem.theta, count, run_seed), thread_time() - started
-
-    logs, seconds = np.array(repeat(task, n_repeats, seed)).T
+    task = partial(estimator.log_likelihood, problem.theta, count)
+    logs, seconds = np.transpose(repeat(timed(task), n_repeats, seed))
     return logs - problem.truth.final, float(np.median(seconds))
 
 
@@ -80,10 +75,6 @@ def _relative_variance(errors: np.ndarray) -> float:
 
 def _typical(errors: np.ndarray) -> float:
     return float(np.sqrt(np.mean(errors**2)))
-
-
-def _power(value: float) -> str:
-    return f"{value:.2g}" if value < 100 else f"10^{np.log10(value):.1f}"
 
 
 def _lines(named: bool) -> dict[str, Any]:
@@ -174,8 +165,8 @@ def sizes(theta: Theta, data_seed: int, n_particles: int, n_repeats: int, seed: 
             frame.extend["variance.exact"] = {"x": [size], "y": [variance]}
             seen = frame.extend["variance.m1"]["y"][0]
             hidden = (
-                f"At {size} nodes the relative variance of IS is **{_power(variance)}**, while its "
-                f"runs show {_power(seen)}."
+                f"At {size} nodes the relative variance of IS is **{amount(variance, 2)}**, "
+                f"while its runs show {amount(seen, 2)}."
             )
         frame.stats = {f"{name} error": decimal(typical[name], 2) for name in list(typical)[:4]}
         frame.caption = (

@@ -12,8 +12,9 @@ from smc_core.ui.labs.particle_mcmc import drawing
 from smc_core.ui.labs.particle_mcmc.inputs import label
 from smc_core.ui.labs.particle_mcmc.problems import Problem
 from smc_core.ui.labs.particle_mcmc.reference import exact_target, reference, reference_label
-from smc_core.ui.labs.particle_mcmc.running import RATE, distrusted, figure, is_due, stride
+from smc_core.ui.labs.particle_mcmc.running import RATE, distrusted, is_due, stride
 from smc_core.ui.scenes import Frame, Scene, Show
+from smc_core.ui.wording import measured
 
 Arms = dict[str, mcmc.Chains]
 Posteriors = dict[str, mcmc.Posterior]
@@ -78,7 +79,7 @@ def tempting_mistake(
             f"distribution**. With N = {options['n_particles']:,} it spreads {label(watched)} "
             f"{wrong / (right or np.nan):.2f} times as widely as when the estimate is kept. The "
             "error grows with the noise of log Ẑ.",
-            {name: figure(sd, wrong / 3) for name, sd in spreads.items()},
+            {name: measured(sd, wrong / 3) for name, sd in spreads.items()},
         )
 
     yield from _side_by_side(problem, arms, watched, most_draws, explain)

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from smc_core import mcmc
 from smc_core.engine.mcmc.chains import is_settled
 from smc_core.engine.progress import checkpoint
-from smc_core.ui.inspector import decimal
 from smc_core.ui.labs.particle_mcmc.export import remember_latest
 from smc_core.ui.labs.particle_mcmc.problems import Problem
 from smc_core.ui.scenes import Frame
+from smc_core.ui.wording import decimal
 
 RATE = 20
 _FRAME_WORK = 60_000  # microseconds
@@ -89,9 +87,3 @@ def describe(moment: Moment, finding: str = "") -> Frame:
 
 def distrusted(posterior: mcmc.Posterior) -> bool:
     return posterior.verdict.state not in ("converged", "not yet")
-
-
-def figure(value: float, sd: float) -> str:
-    """A parameter's value, to about a tenth of its standard deviation."""
-    places = int(np.clip(1 - np.floor(np.log10(sd or 1)), 0, 8))
-    return decimal(value, places) if sd > 1e-7 else f"{value:.4g}"

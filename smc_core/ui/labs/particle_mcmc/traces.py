@@ -20,8 +20,9 @@ from smc_core.ui.labs.particle_mcmc.reference import (
     reference_label,
     rejection_draws,
 )
-from smc_core.ui.labs.particle_mcmc.running import RATE, describe, distrusted, figure, moments
+from smc_core.ui.labs.particle_mcmc.running import RATE, describe, distrusted, moments
 from smc_core.ui.scenes import Panel, Scene, Show
+from smc_core.ui.wording import measured
 
 _STICKY = 20  # iterations without a move
 _MOST_MARKED, _PAIR_POINTS = 40, 300
@@ -192,7 +193,7 @@ def _sticky(posterior: mcmc.Posterior) -> dict[str, Any]:
 
 def _finding(posterior: mcmc.Posterior, name: str, exact: Reference | None) -> str:
     summary = posterior.summary[name]
-    digits = partial(figure, sd=summary.sd)
+    digits = partial(measured, sd=summary.sd)
     low, high = map(digits, posterior.interval(name))
     text = f"The mean of {label(name)} is **{digits(summary.mean)}**"
     text += f" ({exact.label}: {digits(exact.marginals[name].mean)})" if exact else ""

@@ -14,7 +14,6 @@ from smc_core.models.matchings.ideal import MAX_SIDE
 from smc_core.models.tempering.stages import StagedRun
 from smc_core.ui import controls, scripts
 from smc_core.ui import figures as fig
-from smc_core.ui.inspector import ratio
 from smc_core.ui.labs.permanents.pictures import Bipartite
 from smc_core.ui.labs.permanents.shows import permanent_truth, quick_exact, without_particles
 from smc_core.ui.repeat_study import repeat_study
@@ -28,6 +27,7 @@ from smc_core.ui.schedule_editor import (
     verdict,
 )
 from smc_core.ui.streams import remembered
+from smc_core.ui.wording import ratio
 
 CHAIN_METHODS = {"adaptive": "Adaptive SMC (thesis)", "annealing": "Simulated annealing (thesis)"}
 _PILOT_EFFORT = 0.5

@@ -8,10 +8,11 @@ from smc_core.engine.progress import checkpoint
 from smc_core.models.tempering import anneal
 from smc_core.models.tempering.partition import is_quick
 from smc_core.ui import figures as fig
-from smc_core.ui.inspector import decimal, frame_steps
+from smc_core.ui.inspector import frame_steps
 from smc_core.ui.labs.tempering.inputs import Setup
 from smc_core.ui.labs.tempering.pictures import Spins, picture_of, within
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
+from smc_core.ui.wording import decimal
 
 _TRAIL = 25
 _MAX_CUT_EDGES = 2500

@@ -11,7 +11,7 @@ from smc_core.models.tempering import Sampler, ising_partition
 from smc_core.models.tempering.partition import is_quick
 from smc_core.models.tempering.stages import StagedRun
 from smc_core.ui import figures as fig
-from smc_core.ui.inspector import Inspector, Truth, decimal, ratio
+from smc_core.ui.inspector import Inspector, Truth
 from smc_core.ui.labs.tempering.inputs import Problem, Setup
 from smc_core.ui.labs.tempering.pictures import picture_of
 from smc_core.ui.repeat_study import repeat_study
@@ -25,6 +25,7 @@ from smc_core.ui.schedule_editor import (
     verdict,
 )
 from smc_core.ui.streams import remembered
+from smc_core.ui.wording import decimal, ratio
 
 _SMALL: dict[str, Any] = {"width": 3, "height": 98}
 _MAX_EXACT_STAGES = 400
