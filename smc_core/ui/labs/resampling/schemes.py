@@ -15,6 +15,7 @@ INK = "#15181d"  # on the particles' colours, in either theme
 ROUNDS = np.r_[1:9, 12, 20, 30, 50, 100, 200, 300, 500, 1000, 2000, 3000, 5000]
 _ROWS = np.arange(len(METHODS))
 _HALF_ROW = 0.3
+_SMALL_LABELS = {"ticklabelposition": "inside", "tickfont": {"size": 10, "color": fig.DATA}}
 
 
 def side_by_side(weights: np.ndarray, n_children: int, seed: int) -> Show:
@@ -102,7 +103,8 @@ def _panels(weights: np.ndarray, n_children: int, exact: np.ndarray) -> dict[str
     bare: dict[str, Any] = {
         "layout": {"margin": {"l": 8}},
         "height": HEIGHT,
-        "y": rows | {"showticklabels": False},
+        # Each panel names its rows, since a phone stacks the panels.
+        "y": rows | {"tickvals": _ROWS - 0.4, "ticktext": METHODS, **_SMALL_LABELS},
     }
 
     def points(name: str, symbol: str) -> dict[str, Any]:
