@@ -15,8 +15,8 @@ from driving import Lab, chromium, serving  # noqa: E402
 GALLERY = {
     "importance": ("", "cloud"),
     "resampling": ("", "strip"),
-    "filters": ("steps=60", "series"),
-    "forgetting": ("", "filters"),
+    "filters": ("n=50&steps=30", "series"),
+    "forgetting": ("view=long", "error"),
     "collapse": ("view=map", "map"),
     "cures": ("view=map", "left"),
     "tempering": ("view=inspect", "picture"),
@@ -39,6 +39,6 @@ with chromium() as browser, serving() as address:
     for name, (query, panel) in GALLERY.items():
         plot = lab.open(f"{name}?{query}").finish().plot(panel)
         lab.page.wait_for_timeout(500)
-        picture = photograph(plot.locator(".main-svg").first, omit_background=True)
+        picture = photograph(plot.locator(".main-svg").first)
         picture.thumbnail((530, 260))
         picture.save(ROOT / "assets/gallery" / f"{name}.webp", quality=85)

@@ -21,7 +21,7 @@ with layout.lab("boson"):
                 model = None
             else:
                 model = boson.choose_model(pattern, more)
-                n_particles = controls.particles(200, high=10_000, low=10)
+                n_particles = controls.particles(300, high=10_000, low=10)
         with more:
             seed = controls.seed()
         inference_link(problem="boson")

@@ -10,6 +10,7 @@ from smc_core import files
 from smc_core.errors import InputError
 from smc_core.ui import controls, settings
 from smc_core.ui.controls import plain
+from smc_core.ui.wording import counted
 
 _PREVIEW = 6
 
@@ -175,7 +176,9 @@ def _describe(value: Any) -> str:
     if hasattr(value, "edges"):
         names = ", ".join(str(node)[:20] for node in list(value)[:_PREVIEW])
         more = ", …" if len(value) > _PREVIEW else ""
-        return f"{len(value):,} nodes ({names}{more}) and {len(value.edges):,} edges"
+        return (
+            f"{counted(len(value), 'node')} ({names}{more}) and {counted(len(value.edges), 'edge')}"
+        )
     size = " × ".join(f"{side:,}" for side in value.shape)
     first = ", ".join(f"{number:g}" for number in value.flat[:_PREVIEW])
     return f"{size} values: {first}{', …' if value.size > _PREVIEW else ''}"

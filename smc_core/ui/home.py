@@ -15,6 +15,7 @@ from smc_core.ui.lessons.catalogue import Catalogue, Lesson
 from smc_core.ui.lessons.progress import LINK_KEY
 from smc_core.ui.paths import ASSETS
 from smc_core.ui.scenes import Frame, Show, rearranged
+from smc_core.ui.wording import counted
 
 _CARD_WIDTH = 298
 
@@ -26,7 +27,7 @@ def demonstration(n_particles: int, seed: int) -> Show:
         problem, {"method": "bootstrap", "n_particles": n_particles, "seed": seed}
     )
     caption = (
-        f"**{n_particles:,} particle{'s' * (n_particles > 1)}** in pursuit of a hidden level, seen "
+        f"**{counted(n_particles, 'particle')}** in pursuit of a hidden level, seen "
         "only through the grey observations. Blue is what the particles believe. Orange is the "
         "exact answer, as it is in every lab."
     )

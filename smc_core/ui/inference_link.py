@@ -24,4 +24,4 @@ def inference_link(problem: str) -> None:
     if st.button("Infer the parameters", help=text, icon=":material/arrow_forward:"):
         settings.copy_to(_PAGE)
         settings.update(_PAGE, problem=problem, **dict.fromkeys(_NOT_THE_PROBLEM))
-        st.switch_page(f"pages/{_PAGE}.py")
+        st.switch_page(f"pages/{_PAGE}.py", query_params=settings.link(_PAGE))

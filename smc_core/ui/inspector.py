@@ -11,7 +11,7 @@ from smc_core.engine.run import Run
 from smc_core.ui import figures as fig
 from smc_core.ui.genealogy import Genealogy
 from smc_core.ui.scenes import Frame, Panel, Scene, Show
-from smc_core.ui.wording import decimal, ratio
+from smc_core.ui.wording import counted, decimal, ratio
 
 MAX_FRAMES = 200
 _RANKS = 60
@@ -192,16 +192,14 @@ class Inspector:
             advice = "So is the exact value." if impossible else "Try more particles."
             return f"**Every particle died at {self.step_name} {run.step}**, so Ẑ is 0. {advice}"
         if run.exact:
-            held = np.count_nonzero(run.log_weights > -np.inf)
-            return (
-                f"Every possibility has fitted, now in {held:,} particles, so the DPF is **exact**."
-            )
+            held = counted(int(np.count_nonzero(run.log_weights > -np.inf)), "particle")
+            return f"Every possibility has fitted, now in {held}, so the DPF is **exact**."
         times = int(run.resampled.sum())
         story = (
-            f"{'Thinned' if run.discrete else 'Resampled'} {times:,} time{'s' * (times != 1)}. "
+            f"{'Thinned' if run.discrete else 'Resampled'} {counted(times, 'time')}. "
             f"The cloud descends from {family.n_founders:,} of the first particles."
             if times
-            else f"With no resampling, {run.n_particles:,} particles are worth {run.ess[-1]:,.1f}."
+            else f"With no resampling, the ESS is {run.ess[-1]:,.1f} of {run.n_particles:,}."
         )
         if run.done and self.truth:
             share = ratio(estimate - self.truth.final)

@@ -238,6 +238,8 @@ def verdict(run: StagedRun) -> str:
     """A sentence on where the schedule is weakest."""
     shares = variance_shares(run)
     worst, betas = int(shares.argmax()), np.r_[0, run.betas]
+    if len(shares) == 1:
+        return "One stage is plain importance sampling from the prior."
     if not is_bottleneck(shares):
         return f"No stage has more than {shares.max():.0%} of the variance."
     if betas[worst] == 1:

@@ -159,8 +159,11 @@ def kept(key: str, load: Callable[[bytes], Any], dump: Callable[[Any], bytes]) -
     return state.data[key].value if key in state.data else None
 
 
-def link() -> dict[str, str]:
-    return {key: text for key, text in _of().texts.items() if len(text) <= MAX_LINK_VALUE}
+def link(on_page: str | None = None) -> dict[str, str]:
+    """Data goes last, so that a link which is cut short is seen to be damaged."""
+    state = _of(on_page)
+    ordered = sorted(state.texts.items(), key=lambda item: item[0] in state.data)
+    return {key: text for key, text in ordered if len(text) <= MAX_LINK_VALUE}
 
 
 def fits_link() -> bool:

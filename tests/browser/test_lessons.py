@@ -24,7 +24,7 @@ def test_the_home_page_leads_through_a_lesson_to_the_next(open_lab):
     expect(lab.page.locator(".st-key-card-top")).to_be_hidden()
     expect(lab.player).to_contain_text("Make your prediction")
     lab.take_lesson(lesson)
-    expect(lab.card).to_contain_text("Not what you predicted")
+    expect(lab.card).to_contain_text("The answer: One or two")
     expect(lab.card).to_contain_text(lab.stats["ESS"])
     assert "pinned-ess" in lab.traces("ess")
     lab.press("Next lesson")

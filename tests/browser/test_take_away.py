@@ -71,3 +71,13 @@ def test_projector_mode_enlarges_the_type_on_every_page(open_lab):
     lab.page.keyboard.press("Escape")
     lab.go_to("Permanents")
     expect(lab.ready().plot("ess").locator(".xtick text").first).to_have_css("font-size", "16px")
+
+
+def test_a_link_that_is_cut_short_says_so(open_lab):
+    lab = open_lab("filters?data=own")
+    with lab.new_run():
+        lab.type("Or paste it", "3\n1\n4\n1\n5")
+    with lab.new_run():
+        lab.nudge("Particles")
+    shared = lab.share().locator("code").inner_text()
+    expect(open_lab(shared[:-6]).page.get_by_test_id("stAlert")).to_contain_text("damaged")

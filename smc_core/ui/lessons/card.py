@@ -118,7 +118,7 @@ class _Card:
         now, lesson = self.now, self.lesson
         verdict = "You were right" if now.guess == lesson.answer else "The answer"
         if now.guess and now.guess != lesson.answer:
-            verdict = "Not what you predicted"
+            st.markdown(f"You predicted: *{now.guess}*")
         st.markdown(f"**{verdict}:** {lesson.answer}")
         st.markdown(self._filled(lesson.explanation))
         if not all(claim.holds(now.outcomes) for claim in lesson.claims):

@@ -8,7 +8,7 @@ import streamlit as st
 
 from smc_core.ui import settings
 from smc_core.ui.lessons.catalogue import Lesson, LessonRun
-from smc_core.ui.scenes import Frame, Scene, Show
+from smc_core.ui.scenes import Frame, Scene, Show, rearranged
 
 LINK_KEY = "lesson"
 _FREE = (LINK_KEY, "seed")  # a lesson holds for any seed, so the visitor may choose it
@@ -76,12 +76,14 @@ def end() -> None:
 
 
 def before_the_run(show: Callable[[], Show]) -> Show:
-    """The stage with nothing on it that would give the prediction away."""
-    items = show()
+    """The first two panels at their start, since the rest may give the answer away."""
+    items = rearranged(show(), lambda panels: dict(list(panels.items())[:2]))
     scene = next(items)
     assert isinstance(scene, Scene)
     first = next(items) if scene.kind == "play" else Frame()
     assert isinstance(first, Frame)
+    if scene.kind == "still":
+        scene.panels = {name: replace(panel, traces={}) for name, panel in scene.panels.items()}
     yield replace(scene, kind="still", n_frames=1)
     yield replace(
         first, caption="**Make your prediction** to start the run.", stats={}, warning=False

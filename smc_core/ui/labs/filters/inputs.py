@@ -79,11 +79,17 @@ def _nile() -> np.ndarray:
     return read_series(ASSETS / "data" / "nile.csv", "volume")
 
 
+def _require_modest(y: np.ndarray) -> None:
+    if (abs(y) > 1e70).any():
+        raise InputError("Values past 1e70 would overflow the models' variances. Rescale them.")
+
+
 def _own_series() -> np.ndarray:
-    y = data_input.own_data(data_input.SERIES)
+    y = data_input.own_data(data_input.SERIES, _require_modest)
     if y is None:
         st.info("Until you load a series, the Nile flows are shown.")
         return _nile()
+    _require_modest(y)  # it may have come in a link
     data_input.download(data_input.SERIES, y)
     text = "Turn prices into percentage log returns, as the volatility model expects."
     if controls.toggle("Use log returns", "returns", help=text):

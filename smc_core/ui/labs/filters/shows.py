@@ -166,6 +166,7 @@ class _Picture:
             )
         width = (deviation or 1) / np.clip(len(weights) ** (1 / 3) / 3, 1.5, 6)
         centre = particles @ weights
+        width = max(width, 1e-12 * abs(centre))  # or the bins' edges would round together
         span = (centre - 30 * width, centre + 30 * width)
         masses, edges = np.histogram(particles, 60, span, weights=weights)
         outline = fig.staircase(edges, masses / width)

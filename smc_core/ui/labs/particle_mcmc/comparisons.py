@@ -37,13 +37,17 @@ def particle_counts(
         arms["Exact likelihood"] = mcmc.Chains(exact, **options)
 
     def explain(posteriors: Posteriors, _: Marginal | None) -> Frame:
-        noises = [f"{own.noise.level:.2g}" for own in posteriors.values() if own.noise]
+        noises = [
+            f"{own.noise.level:.2g} at {name}" for name, own in posteriors.items() if own.noise
+        ]
         text = (
             "All of these have the same posterior in the long run. N sets only how long that is: "
             f"the noise of log Ẑ is {', '.join(noises)}."
         )
         flawed = [name for name, own in posteriors.items() if distrusted(own)]
         text += f" **Do not trust {' or '.join(flawed)}.**" if flawed else ""
+        if any(own.verdict.state == "not yet" for own in posteriors.values()):
+            text += " “Not yet” needs more draws, for R-hat or for the tails."
         return Frame(
             text,
             {

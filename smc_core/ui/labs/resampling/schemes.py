@@ -99,7 +99,7 @@ def _panels(weights: np.ndarray, n_children: int, exact: np.ndarray) -> dict[str
         "x": fig.segments(strata, strata),
         "y": fig.segments(np.full(len(strata), 1.55), np.full(len(strata), 3.45)),
     }
-    rows = fig.axis("", len(_ROWS) - 0.5, -0.5, showgrid=False, fixedrange=True)
+    rows = fig.axis("", len(_ROWS) - 0.5, -0.6, showgrid=False, fixedrange=True)
     bare: dict[str, Any] = {
         "layout": {"margin": {"l": 8}},
         "height": HEIGHT,

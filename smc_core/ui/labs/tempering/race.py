@@ -88,7 +88,7 @@ def tempering_race(setup: Setup, rivals: Sequence[str], repeats: int) -> Show:
         if name != "mcmc":
             spreads[name] = float(np.sqrt(np.mean(errors**2)) if truth else errors.std())
         misses[name] = float(distances.mean())
-        stats = {_NAMES[entrant]: f"± {value:.2g}" for entrant, value in spreads.items()}
+        stats = {f"{_NAMES[who]}, log Ẑ": f"± {value:.2g}" for who, value in spreads.items()}
         if has_modes and "mcmc" in misses:
             stats |= {
                 f"misplaced, {_NAMES[who]}": f"{misses[who]:.0%}" for who in ("yours", "mcmc")
@@ -102,8 +102,9 @@ def _story(
 ) -> str:
     best = min(spreads, key=spreads.__getitem__)
     measure = "root mean square error" if known else "s.d."
-    story = f"Every run has about {n_moves:,} moves, not counting pilots. "
-    story += f"The least {measure} of log Ẑ (above) is **{_NAMES[best]}**, at {spreads[best]:.2g}."
+    story = f"Every run has about {n_moves:,} moves, not counting pilots."
+    if len(spreads) > 1:
+        story += f" The least {measure} of log Ẑ is **{_NAMES[best]}**, at {spreads[best]:.2g}."
     if "mcmc" in misses:
         story += " One chain gives no Ẑ"
         wrong = f", and misplaces {misses['mcmc']:.0%} of the mass, against {misses['yours']:.0%}"

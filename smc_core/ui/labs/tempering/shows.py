@@ -71,8 +71,9 @@ def tempering_run(setup: Setup) -> Show:
         caption += (
             f" Ẑ ends at **{ratio(run.log_evidence - truth.final)}** the {truth.label} value."
         )
-    spread = float(run.variances.sum()) ** 0.5
-    stats["predicted s.d."] = f"{spread:.2g}" if spread < 1 else "over 1"
+    # A cloud worth a particle or two has no spread from which to predict.
+    spread = float(run.variances.sum()) ** 0.5 if run.ess.min() > 2 else np.inf
+    stats["predicted s.d."] = f"{spread:.2g}" if spread < 1 else "large"
     stats["worst stage's share"] = f"{variance_shares(run).max():.0%}"
     if doubtful := spread > 0.5:
         caption += " With so much variance, most runs come out too low."
