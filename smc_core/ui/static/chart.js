@@ -105,7 +105,8 @@ export class Chart {
         ...Object.entries(traces).map(([uid, trace]) => ({ showlegend: !!trace.name, ...trace, uid })),
       ];
       const first = !this.plot.data;
-      Plotly.react(this.plot, data, this.layout(layout, kept.length ? pinned.layout : {}), this.config);
+      // Given a config, plotly measures the page again, which forces a layout for every chart.
+      Plotly.react(this.plot, data, this.layout(layout, kept.length ? pinned.layout : {}), first ? this.config : undefined);
       if (first) this.listen();
       this.drawn = { state, pinned };
       this.root.dispatchEvent(new Event("smc-drawn", { bubbles: true }));

@@ -11,7 +11,7 @@ from smc_core.ui.scenes import Panel
 
 CHAIN_COLORS = [color for color in fig.RIVALS if color != fig.FLAWED]
 Changes = dict[str, dict[str, Any]]
-_POINTS, _BINS = 200, 32
+_POINTS, _BINS = 160, 32
 
 
 def trace_panel(title: str, n_chains: int, width: int, height: int, help: str) -> Panel:

@@ -34,7 +34,7 @@ def is_due(chains: mcmc.Chains, latest: mcmc.Posterior | None) -> bool:
     n_draws = chains.length - chains.warm_up
     if latest is None:
         return n_draws >= _FIRST_JUDGED
-    return n_draws >= latest.n_draws * (1.12 if n_draws < _PAUSES[0] else 1.3)
+    return n_draws >= latest.n_draws * 1.3
 
 
 def moments(problem: Problem, options: dict[str, Any]) -> Iterator[Moment]:
