@@ -63,7 +63,7 @@ def test_every_view_and_its_script_agree_on_a_run(problem, choice, n_particles, 
     setup = tempering.Setup(problem, choice, sampler, choice.kind == "even", n_particles, 3)
     shown = last_frame(tempering.tempering_run(setup)).stats["log Ẑ"]
     assert last_frame(tempering.tempering_inspection(setup)).stats["log evidence"] == shown
-    scripted = printed(tempering.tempering_script(setup), capsys)[0]
+    scripted = printed(tempering.run_script(setup), capsys)[0]
     assert scripted == pytest.approx(number(shown), abs=1e-3)
     race = last_frame(tempering.tempering_race(setup, list(tempering.RIVALS), 3))
     assert len(race.stats) == 6
@@ -86,7 +86,7 @@ def test_the_scripts_of_repeat_studies(capsys):
     setup = tempering.Setup(problem, choice, Sampler(problem.target, choice.schedule), True, 50, 1)
     cooling = Cooling(generators.staircase(4), "adaptive", choice, 5, True, 1)
     for show, script in [
-        (tempering.tempering_repeats(setup, 10), tempering.tempering_script(setup, 10)),
+        (tempering.tempering_repeats(setup, 10), tempering.repeat_script(setup, 10)),
         (permanents.cooling_repeats(cooling, 50, 10), permanents.cooling_script(cooling, 50, 10)),
     ]:
         shown = number(last_frame(show).stats["log of the mean"])
