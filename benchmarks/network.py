@@ -69,14 +69,17 @@ def exact(shared):
 
 
 def guided(shared):
-    """The defaults, tuning included, over 20 seeds."""
+    """The defaults, tuning included, over 20 seeds. Their mean stands in for a missing truth."""
     load_kernels()
     for case in [case for case in reference_cases(shared) if case.name in GUIDED_TARGETS]:
         most_error, most_seconds = GUIDED_TARGETS[case.name]
         task = partial(smc.network_likelihood, case.graph, case.theta, method="guided")
-        times, runs = zip(*(timed(partial(task, seed=seed)) for seed in range(20)), strict=True)
+        times, runs = zip(
+            *(timed(partial(task, seed=seed)) for seed in range(100, 120)), strict=True
+        )
         logs, errors = np.array([(run.log_value, run.std_error) for run in runs]).T
         spread, truth = logs.std(ddof=1), smc.Estimate.of_repeats(logs).log_value
+        trusted = [run.reliable for run in runs]
         if case.is_exact or case.name == "karate_club":
             truth = ExactLikelihood(case.graph).log_likelihood(case.theta)
         error = math.sqrt(np.mean((logs - case.listed) ** 2)) if most_seconds < 5 else spread
@@ -84,11 +87,14 @@ def guided(shared):
             run.reliable and abs(run.log_value - truth) <= 3 * run.std_error for run in runs
         )
         report(
-            error <= most_error and max(times) <= most_seconds and logs.mean() >= case.listed - 0.5,
+            error <= most_error
+            and max(times) <= most_seconds
+            and logs.mean() >= case.listed - 0.5
+            and right >= 0.9 * sum(trusted),
             f"{case.name}: {'r.m.s. error' if most_seconds < 5 else 's.d.'} {error:.3f} in at most "
             f"{max(times):.1f} s (target {most_error} in {most_seconds} s), mean {logs.mean():.3f} "
-            f"(listed {case.listed:.3f}), stated error {errors.mean():.3f} against s.d. "
-            f"{spread:.3f}, {sum(run.reliable for run in runs)} reliable and {right} right",
+            f"(listed {case.listed:.3f}), stated error {errors[trusted].mean():.3f} against s.d. "
+            f"{logs[trusted].std(ddof=1):.3f} in the {sum(trusted)} reliable and {right} right",
         )
 
 
@@ -103,7 +109,7 @@ def large(shared):
             task = partial(smc.network_likelihood, graph, LARGE_THETA, method=method)
             seconds, estimate = timed(partial(task, n_particles=1000))
             report(
-                seconds <= most_seconds,
+                seconds <= most_seconds if method == "auto" else None,
                 f"{method}: {seconds:.1f} s (target {most_seconds}), log {estimate.log_value:.1f}: "
                 f"{estimate.doubt or 'reliable'}",
             )

@@ -66,7 +66,7 @@ def test_every_view_and_its_script_agree_on_a_run(problem, choice, n_particles, 
     scripted = printed(tempering.run_script(setup), capsys)[0]
     assert scripted == pytest.approx(number(shown), abs=1e-3)
     race = last_frame(tempering.tempering_race(setup, list(tempering.RIVALS), 3))
-    assert len(race.stats) == 6
+    assert sum("log Ẑ" in label for label in race.stats) == 6
     assert "maximum" in last_frame(tempering.annealing_run(setup, 20, 1.0)).caption
 
 

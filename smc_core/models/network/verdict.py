@@ -4,6 +4,10 @@ The spread of the weights seen says nothing of the rare large ones not yet seen,
 has missed them is both too low and too sure. So the heavy end is extrapolated. If the heaviest r
 weights hold a share c r^γ of the total, then about c lies beyond the heaviest of all. That unseen
 share is added to the error, and when it is large the estimate is not reliable.
+
+Tuning can also lose a whole family of histories, which leaves no trace among the weights. That
+happens while a guide is still far from the posterior, so the error has a further term that grows
+with their divergence, log mean(w) − mean(log w).
 """
 
 import math
@@ -14,6 +18,8 @@ from smc_core.engine.estimate import Estimate
 
 _FEWEST_EFFECTIVE = 20
 _MOST_UNSEEN = 0.6
+# Fitted to a protein network on which half the guides lose a tenth of the likelihood.
+_LOST_ERROR, _FAR_DIVERGENCE = 0.04, 1.5
 _ROUNDING = 1e-12  # of a log, as a share of its size; all the error there is if weights are equal
 
 
@@ -27,7 +33,8 @@ def estimate_from(log_weights: np.ndarray, method: str) -> Estimate:
     shares /= shares.sum()
     ess, unseen = 1 / float(np.square(shares).sum()), _unseen_share(shares)
     spread = math.sqrt(np.square(shares - 1 / count).sum())
-    error = math.hypot(spread, min(unseen / 2, 3 * spread), _rounding(log_mean))
+    lost = _lost_families(log_weights) if method == "guided" else 0.0
+    error = math.hypot(spread, min(unseen / 2, 3 * spread), lost, _rounding(log_mean))
     doubt = ""
     if ess < _FEWEST_EFFECTIVE:
         doubt = f"its {count:,} histories are worth only {ess:.1f} of equal weight"
@@ -36,6 +43,12 @@ def estimate_from(log_weights: np.ndarray, method: str) -> Estimate:
             "its weights are so uneven that much of the likelihood lies in histories not yet seen"
         )
     return Estimate(log_mean, error if count > 1 else math.inf, method=method, doubt=doubt)
+
+
+def _lost_families(log_weights: np.ndarray) -> float:
+    logs = log_weights[log_weights > -np.inf] - log_weights.max()
+    divergence = math.log(np.exp(logs).mean()) - logs.mean()
+    return _LOST_ERROR * min(divergence / _FAR_DIVERGENCE, 1) ** 2
 
 
 def _rounding(log_value: float) -> float:

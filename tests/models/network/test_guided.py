@@ -150,3 +150,10 @@ def test_inferred_ages_match_the_exact_ones():
     exact = ExactLikelihood(GROWN).mean_ages(INSIDE)
     assert exact.sum() == pytest.approx(math.comb(16, 2))
     assert GuidedLikelihood(GROWN, INSIDE).mean_ages(INSIDE) == pytest.approx(exact, abs=0.25)
+
+
+def test_a_guide_far_from_the_posterior_allows_for_a_lost_family():
+    """However many histories it draws, a tenth that it never proposes is within its error."""
+    logs = np.random.default_rng(0).normal(0, [[0.3], [2]], (2, 1_000_000))
+    near, far = (estimate_from(row, "guided").std_error for row in logs)
+    assert near < 0.001 and 3 * far > -math.log(0.9)
