@@ -84,7 +84,7 @@ def _simulated(window: np.ndarray, family: str) -> Pattern:
         alpha = controls.slider("True α", "true_alpha", 0.5, 10.0, 1.0, 0.5, help=text)
         scale = _choose_scale("True scale", "true_scale", window, None)
         text = "The mean number of points. A clustered pattern may have many more, or far fewer."
-        count = controls.log_slider("True mean count", "true_count", 3, 500, 100, help=text)
+        count = controls.log_slider("True mean count", "true_count", 3, 500, 50, help=text)
         truth, seed = Model(family, alpha, count, scale), controls.data_seed()
     points = _simulate(truth, window, seed).points
     return Pattern(points, points[:0], window, family, truth, seed)

@@ -120,7 +120,13 @@ def _plane_panels(
     panels = {}
     for name, (title, color, values, options) in maps.items():
         cells = fig.heatmap(
-            color, x=axes[0], y=axes[1], z=values, zmin=0, zsmooth="fast", **options
+            color,
+            x=axes[0],
+            y=axes[1],
+            z=values.astype("f", order="C"),
+            zmin=0,
+            zsmooth="fast",
+            **options,
         )
         if name == "error":
             cells["colorbar"]["tickformat"] = "~%"
