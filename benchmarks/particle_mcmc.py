@@ -122,7 +122,12 @@ def coverage(shared, n_graphs=100):
 def lab(shared):
     """How soon the traces move in Chromium, and how smoothly at 100,000 iterations."""
     with serving() as address, chromium() as browser:
-        for link in ("problem=network", "problem=boson", "model=volatility", "data=nile"):
+        for link in (
+            "problem=network",
+            "problem=boson&true_count=100",
+            "model=volatility",
+            "data=nile",
+        ):
             Lab(browser, address).open(f"particle_mcmc?{link}").ready().close()  # loads kernels
             visitor = Lab(browser, address).open(f"particle_mcmc?{link}").ready()
             visitor.press("Pause")
