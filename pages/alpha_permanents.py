@@ -21,7 +21,7 @@ with layout.lab("alpha_permanents"):
             options = {} if view == "compare" else lab.choose_options(method)
             options |= {"n_particles": n_particles, "seed": controls.seed()}
 
-    if alpha <= 0 or (matrix < 0).any():
+    if exact_only := alpha <= 0 or (matrix < 0).any():
         play(lab.exact_only, matrix, alpha)
     elif view == "once":
         play(lab.cycles_run, matrix, places, alpha, method, options)
@@ -29,5 +29,6 @@ with layout.lab("alpha_permanents"):
         play(lab.cycles_repeats, matrix, alpha, method, options, repeats)
     else:
         play(lab.comparison, matrix, alpha, repeats, **options)
-    take_away.offer_script(lab.script, matrix, alpha, method, options, repeats)
+    if exact_only or view != "compare":
+        take_away.offer_script(lab.script, matrix, alpha, method, options, repeats)
     layout.how_it_works("alpha_permanents", cycle_by_cycle)

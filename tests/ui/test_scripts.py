@@ -48,3 +48,7 @@ def test_the_script_prints_the_last_frames_numbers(link, tmp_path, capsys):
     show, write = open_page(lab, dict(parse_qsl(f"{query}&seed=3")))
     (tmp_path / "script.py").write_text(write(), "utf-8")
     assert_script_prints(last_stats(show), tmp_path / "script.py", capsys)
+
+
+def test_a_comparison_does_not_offer_the_script_of_another_view():
+    assert open_page("alpha_permanents", {"view": "compare"})[1] is None
